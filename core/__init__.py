@@ -1,0 +1,38 @@
+"""Nearsight's library: exact nearest neighbours, datasets and models.
+
+The names below load on first use, so that the command line starts without NumPy or scikit-learn.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .data.images import read_image
+    from .data.sources import load_dataset
+    from .errors import InputError
+    from .neighbors.classifier import KNNClassifier
+    from .neighbors.search import NeighborIndex, nearest_neighbors
+
+__all__ = [
+    "InputError",
+    "KNNClassifier",
+    "NeighborIndex",
+    "load_dataset",
+    "nearest_neighbors",
+    "read_image",
+]
+
+_HOMES = {
+    "InputError": ".errors",
+    "KNNClassifier": ".neighbors.classifier",
+    "NeighborIndex": ".neighbors.search",
+    "load_dataset": ".data.sources",
+    "nearest_neighbors": ".neighbors.search",
+    "read_image": ".data.images",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(_HOMES[name], __name__), name)

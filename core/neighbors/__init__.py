@@ -1,0 +1,1 @@
+"""k-nearest neighbours. Read `textbook.py` first, then `search.py` for the fast version."""

@@ -1,0 +1,42 @@
+"""The table of distances. Widgets, command-line choices and tests all read it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from . import directions, textbook
+
+# The numbers by which compiled code tells the metrics apart.
+L1, L2, CHEBYSHEV, COSINE = range(4)
+
+
+@dataclass(frozen=True)
+class Metric:
+    title: str
+    meaning: str
+    textbook: textbook.Distance
+    kind: int  # its branch in `distances.measure`
+    norm: float  # the p of the p-norm that bounds it: 1, 2 or infinity
+    directions: Callable[[np.ndarray, list[int]], list[np.ndarray]]
+    widths: tuple[int, ...]  # the lengths of its sketches, coarse to fine
+
+
+METRICS = {
+    "l1": Metric(
+        "L1", "the sum of the absolute differences",
+        textbook.l1, L1, 1, directions.group_sums, (16, 112),
+    ),
+    "l2": Metric(
+        "L2", "the straight-line distance",
+        textbook.l2, L2, 2, directions.principal, (16, 112),
+    ),
+    "cosine": Metric(
+        "Cosine", "one minus the cosine of the angle, which ignores overall brightness",
+        textbook.cosine, COSINE, 2, directions.principal, (16, 112),
+    ),
+    "chebyshev": Metric(
+        "Chebyshev", "the largest single difference",
+        textbook.chebyshev, CHEBYSHEV, np.inf, directions.liveliest, (16, 112),
+    ),
+}  # fmt: skip
