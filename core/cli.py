@@ -1,0 +1,44 @@
+"""The `nearsight` command. Each subcommand is a module of `commands`, loaded only when chosen."""
+
+import argparse
+import importlib
+import os
+import sys
+from collections.abc import Sequence
+
+from .commands.terminal import ProgressLine, printable
+from .errors import InputError
+
+COMMANDS = {
+    "app": "open the dashboard",
+    "inspect": "say what a dataset holds",
+    "tune": "compare settings on validation images",
+    "evaluate": "train on all but the test images, and score on those",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else list(arguments)
+    parser = argparse.ArgumentParser(
+        prog="nearsight", description="Classify images by their nearest neighbours."
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, description=summary.capitalize() + ".")
+        if arguments[:1] == [name]:
+            module = importlib.import_module(f".commands.{name}", __package__)
+            module.add_arguments(command)
+            command.set_defaults(run=module.run)
+    options = parser.parse_args(arguments)
+    try:
+        with ProgressLine() as progress:
+            output = options.run(options, progress)
+        print(output, flush=True)
+    except InputError as error:
+        print(f"nearsight: {printable(str(error))}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as under `| head`; the redirection keeps Python's exit quiet
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    return 0

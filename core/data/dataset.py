@@ -1,0 +1,74 @@
+"""Labelled images of one size, with whatever split their source gave them."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .cards import Card
+from .form import Form
+
+TRAIN, VALIDATION, TEST = range(3)
+PART_NAMES = ("train", "validation", "test")
+
+
+class Skipped(NamedTuple):
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    name: str
+    images: np.ndarray  # uint8, (n, height, width) or (n, height, width, 3)
+    labels: np.ndarray  # (n,) positions in `classes`
+    classes: tuple[str, ...]
+    parts: np.ndarray  # (n,) TRAIN, VALIDATION or TEST; all TRAIN if the source has no split
+    card: Card | None = None  # only a catalogue dataset has one
+    resized_to: Form | None = None  # None where the images came in the form that they have
+    paths: Sequence[str] = ()  # each image's file, if it had one of its own
+    skipped: tuple[Skipped, ...] = ()
+    notes: tuple[str, ...] = ()  # what a user should know about how it was read
+
+    def __len__(self) -> int:
+        return len(self.images)
+
+    def __repr__(self) -> str:
+        return f"<Dataset {self.name!r}: {len(self):,} images, {len(self.classes)} classes>"
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A digest of all the content, to key caches on."""
+        digest = hashlib.sha256(repr((self.images.shape, self.classes)).encode())
+        for array in (self.images, self.labels, self.parts):
+            digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()[:24]
+
+    @property
+    def form(self) -> Form:
+        return self.resized_to or Form(
+            self.images.shape[2], self.images.shape[1], self.images.ndim == 4
+        )
+
+    def take(self, rows: np.ndarray) -> np.ndarray:
+        """The images at these rising row numbers: a view, not a copy, if they have no gaps."""
+        if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
+            return self.images[rows[0] : rows[-1] + 1]
+        return self.images[rows]
+
+    def counts(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """How many of these images each class has."""
+        return np.bincount(self.labels[rows], minlength=len(self.classes))
+
+    def mean_images(self, rows: np.ndarray) -> np.ndarray:
+        """Each class's average image over these rows, as uint8. Black for a class with none."""
+        sums = np.zeros((len(self.classes), *self.images.shape[1:]))
+        labels = self.labels[rows]
+        for label in range(len(self.classes)):
+            members = rows[labels == label]
+            for first in range(0, len(members), 2048):
+                sums[label] += self.images[members[first : first + 2048]].sum(0, dtype=np.uint32)
+        return np.rint(sums.T / np.maximum(self.counts(rows), 1)).T.astype(np.uint8)

@@ -1,0 +1,134 @@
+"""One view of a source's files, be they in a folder, in an archive or uploaded.
+
+Archives are read in place. No member is ever written out under its own name, so no name in an
+archive can reach the file system.
+"""
+
+import bz2
+import contextlib
+import gzip
+import io
+import lzma
+import os
+import tarfile
+import unicodedata
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, cast
+
+from ..errors import InputError
+
+MAX_FILES = 2_500_000  # Places365 has 1.8 million
+MAX_UNPACKED = 200 * 2**30  # bytes an archive
+MAX_RATIO = 500  # unpacked to packed, past the first GiB; sparse digits reach about 10
+MAX_NESTING = 3  # archives within archives
+MAX_DEPTH = 32  # folders within folders
+
+_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "__pycache__", "@eadir", "$recycle.bin"}
+_TARS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
+_PACKINGS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
+    b"\x1f\x8b\x08": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7z": lzma.open,
+}
+_DAMAGE = (
+    *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
+    RuntimeError,  # zipfile's word for a password, or for a compression that it lacks
+)
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    path: str  # from the top of the source, with forward slashes
+    size: int
+    stamp: object  # differs when the content does: a time or a checksum
+    opener: Callable[[], IO[bytes]]
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @contextlib.contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        """Open for reading. Faults of the storage, then or later, become an `InputError`."""
+        try:
+            with self.opener() as stream:
+                yield stream
+        except _DAMAGE as error:
+            raise InputError(_unreadable(self.path, error)) from error
+
+
+def _unreadable(path: str, error: Exception) -> str:
+    if "encrypted" in str(error):
+        return f"{path} is protected by a password. Unpack it first."
+    if isinstance(error, OSError) and error.errno:
+        return f"{path} can't be read: {error.strerror}."
+    return f"{path} is damaged or cut short ({error})."
+
+
+def clean_path(path: str) -> str:
+    """Forward slashes, and one spelling for an accent: macOS stores it apart from its letter."""
+    path = path.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    parts = unicodedata.normalize("NFC", path).replace("\\", "/").split("/")
+    return "/".join(part for part in parts if part not in ("", ".", ".."))
+
+
+def is_clutter(path: str) -> bool:
+    """Whether an operating system or an editor left this behind."""
+    return any(part.startswith(".") or part.lower() in _CLUTTER for part in path.split("/"))
+
+
+def _listed(files: Iterable[File], source: str) -> list[File]:
+    kept = []
+    for count, file in enumerate(files, 1):
+        if count > MAX_FILES:
+            raise InputError(f"{source} holds more than the limit of {MAX_FILES:,} files.")
+        if file.path.count("/") > MAX_DEPTH:
+            raise InputError(f"{source} nests folders deeper than the limit of {MAX_DEPTH}.")
+        if not is_clutter(file.path):
+            kept.append(file)
+    return sorted(kept, key=lambda file: file.path)
+
+
+def on_disk(location: str | Path, path: str) -> File:
+    opener = cast(Callable[[], IO[bytes]], partial(open, location, "rb"))
+    try:
+        status = os.stat(location)
+    except OSError:  # a broken link: whoever opens it will say so
+        return File(path, 0, None, opener)
+    return File(path, status.st_size, (status.st_mtime_ns, status.st_ctime_ns), opener)
+
+
+def _walk(folder: str, prefix: str, ancestors: frozenset[str]) -> Iterator[File]:
+    real = os.path.realpath(folder)
+    if real in ancestors:  # a link back up would never end
+        return
+    try:
+        entries = list(os.scandir(folder))
+    except OSError as error:
+        raise InputError(_unreadable(folder, error)) from error
+    for entry in entries:
+        path = prefix + clean_path(entry.name)
+        if entry.is_dir():
+            if not is_clutter(entry.name):
+                yield from _walk(entry.path, path + "/", ancestors | {real})
+        elif entry.is_file() or not os.path.exists(entry):  # not a pipe, which would never answer
+            yield on_disk(entry.path, path)
+
+
+def files_at(location: Path) -> list[File]:
+    """The files under a folder, or the one file that `location` is, sorted by path."""
+    if location.is_dir():
+        return _listed(_walk(str(location), "", frozenset()), location.name)
+    return [on_disk(location, clean_path(location.name))]
+
+
+def files_in_memory(uploads: Iterable[tuple[str, bytes]]) -> list[File]:
+    files = (
+        File(clean_path(name), len(data), None, partial(io.BytesIO, data)) for name, data in uploads
+    )
+    return _listed(files, "The upload")

@@ -1,0 +1,1 @@
+"""Splitting data, comparing settings on validation images, and the final score."""
