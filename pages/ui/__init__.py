@@ -1,0 +1,1 @@
+"""What the pages share: the shell, state, caches, charts and browser components."""

@@ -1,0 +1,71 @@
+"""Rows of small images, drawn crisp, with their class's colour and name."""
+
+import base64
+import io
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import numpy as np
+import streamlit as st
+from PIL import Image
+
+from core.data.dataset import Dataset
+
+from .colors import class_color
+
+Tile = dict[str, str | int]
+_JS, _CSS = (Path(__file__).with_suffix(suffix).read_text("utf-8") for suffix in (".js", ".css"))
+
+
+def data_url(image: Image.Image) -> str:
+    buffer = io.BytesIO()
+    image.save(buffer, "PNG", compress_level=1)
+    return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
+
+
+def tile(
+    image: np.ndarray | Image.Image, caption: str, note: str = "", label: int | None = None
+) -> Tile:
+    """An array is drawn pixel by pixel, and a picture smoothly."""
+    crisp = isinstance(image, np.ndarray) or max(image.size) <= 96
+    return {
+        "src": data_url(Image.fromarray(image) if isinstance(image, np.ndarray) else image),
+        "rendering": "pixelated" if crisp else "auto",
+        "caption": caption,
+        "note": note,
+        "color": "transparent" if label is None else class_color(label),
+    }
+
+
+def dataset_tiles(
+    dataset: Dataset, rows: Iterable[int], distances: np.ndarray | None = None
+) -> list[Tile]:
+    tiles = []
+    for place, row in enumerate(rows):
+        label, note = int(dataset.labels[row]), ""
+        if distances is not None:
+            note = (
+                f"{distances[place]:,.0f}" if distances[place] >= 100 else f"{distances[place]:.3g}"
+            )
+        tiles.append(
+            {**tile(dataset.images[row], dataset.classes[label], note, label), "id": int(row)}
+        )
+    return tiles
+
+
+def show(
+    tiles: list[Tile],
+    key: str,
+    size: int = 64,
+    picked: int | None = None,
+    on_pick: Callable[[int], None] | None = None,
+) -> None:
+    """Draw tiles at least `size` pixels wide. With `on_pick`, a click passes it the tile's id."""
+
+    def clicked() -> None:
+        if on_pick and isinstance(chosen := st.session_state[key].get("pick"), int):
+            on_pick(chosen)
+
+    component = st.components.v2.component("gallery", js=_JS, css=_CSS)
+    data = {"tiles": tiles, "size": size, "picked": picked, "clickable": on_pick is not None}
+    component(key=key, data=data, on_pick_change=clicked)

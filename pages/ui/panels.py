@@ -1,0 +1,42 @@
+"""Small displays that are plain HTML, styled in app.css."""
+
+from collections.abc import Sequence
+from html import escape
+
+import numpy as np
+import streamlit as st
+
+from .colors import class_color
+
+PIXEL_WINDOW = 32
+
+
+def pixel_numbers(channel: np.ndarray) -> None:
+    """One channel's values, each on its own shade. Of a large image, the middle is shown."""
+    top, left = (max(side - PIXEL_WINDOW, 0) // 2 for side in channel.shape)
+    window = channel[top : top + PIXEL_WINDOW, left : left + PIXEL_WINDOW]
+    cells = "".join(
+        f'<span style="background:#{f"{value:02x}" * 3};'
+        f'color:#{"000" if value > 115 else "bbb"}">{value}</span>'
+        for value in window.ravel().tolist()
+    )
+    style = f"--columns:{window.shape[1]};grid-template-columns:repeat({window.shape[1]},1fr)"
+    st.html(f'<div class="pixel-scroll"><div class="pixels" style="{style}">{cells}</div></div>')
+
+
+def file_name(name: str) -> None:
+    st.html(f'<div class="file-name">{escape(name)}</div>')
+
+
+def verdict(classes: Sequence[str], shares: np.ndarray) -> None:
+    """The winning class, and a bar for each of the five classes with the most votes."""
+    leaders = [label for label in np.argsort(-shares, kind="stable")[:5] if shares[label] > 0]
+    bars = "".join(
+        f"<span>{escape(classes[label])}</span>"
+        f'<i style="width:{shares[label]:.1%};background:{class_color(label)}"></i>'
+        f"<span>{shares[label]:.0%}</span>"
+        for label in leaders
+    )
+    st.html(
+        f'<div class="verdict">{escape(classes[leaders[0]])}</div><div class="votes">{bars}</div>'
+    )

@@ -1,0 +1,68 @@
+"""The choices that all pages share. Each is bound to the URL, so that a link reproduces them."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from core.data.dataset import Dataset
+from core.evaluation.splits import Split
+from core.neighbors.metrics import METRICS
+from core.neighbors.voting import WEIGHTINGS
+from core.settings import Settings
+
+from . import cache, datasets
+
+
+@dataclass(frozen=True)
+class Context:
+    dataset: Dataset
+    split: Split
+    settings: Settings
+
+    @property
+    def summary(self) -> str:
+        """The choices in words, for where the sidebar is folded away."""
+        return f"{self.dataset.name} · {describe(self.settings)}"
+
+
+def describe(settings: Settings) -> str:
+    return f"{METRICS[settings.metric].title}, k = {settings.k}, {settings.weights} votes"
+
+
+def metric_title(metric: str) -> str:
+    return METRICS[metric].title
+
+
+def adopt(settings: Settings) -> None:
+    """Make these the shared settings. Call it from a widget's callback."""
+    st.session_state.update(metric=settings.metric, k=settings.k, weights=settings.weights)
+
+
+def show() -> Context:
+    usual = Settings()
+    with st.sidebar:
+        source = datasets.choose()
+        st.subheader("Model")
+        metric = st.selectbox(
+            "Distance",
+            METRICS,
+            index=list(METRICS).index(usual.metric),
+            format_func=metric_title,
+            key="metric",
+            bind="query-params",
+            filter_mode=None,
+            help="\n".join(f"- **{each.title}**: {each.meaning}" for each in METRICS.values()),
+        )
+        k = st.slider("Neighbours (k)", 1, cache.MAX_K, usual.k, key="k", bind="query-params")
+        weights = st.segmented_control(
+            "Votes",
+            WEIGHTINGS,
+            default=usual.weights,
+            required=True,
+            key="weights",
+            bind="query-params",
+            width="stretch",
+            help="\n".join(f"- **{name}**: {meaning}" for name, meaning in WEIGHTINGS.items()),
+        )
+    dataset = datasets.load(source)
+    return Context(dataset, cache.split(dataset), Settings("pixels", metric, k, weights))

@@ -1,0 +1,105 @@
+import json
+
+import numpy as np
+import pytest
+
+from core import NeighborIndex
+from core.data.sources import SOURCES_VARIABLE
+from pages.ui.shell import PAGES
+from tests.making import encoded, on_paper, write_idx
+
+
+def html(app):
+    return "".join(element.proto.body for element in app.get("html"))
+
+
+def words(app):
+    return " ".join(element.value for element in [*app.markdown, *app.caption, *app.error]).replace(
+        "\\", ""
+    )
+
+
+def choices(app):
+    return [app.session_state[key] for key in ("data", "metric", "k", "weights")]
+
+
+def upload(app, *files):
+    app.main.file_uploader[0].set_value([(name, data, "image/png") for name, data in files]).run()
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_page_opens_with_a_links_settings(open_page, page):
+    app = open_page(page, data="fashion-mnist-sample", metric="L1", k="7", weights="distance")
+    assert not app.error
+    assert choices(app) == ["fashion-mnist-sample", "l1", 7, "distance"]
+
+
+def test_a_link_cannot_name_a_path_or_break_the_settings(open_page, digits, tmp_path):
+    folder = write_idx(tmp_path, digits.images[:20], digits.labels[:20])
+    app = open_page(data=str(folder), metric="l9", k="-4")
+    assert choices(app) == ["mnist-sample", "l2", 3, "uniform"]
+
+
+def test_the_winner_is_the_commands_and_can_be_adopted(open_page, command):
+    app = open_page("tune")
+    app.button(key="adopt").click().run()
+    winner = json.loads(command("tune", "mnist-sample", "--k", "1-30", "--json")[1])["best"]
+    adopted = ["mnist-sample", winner["metric"], winner["k"], winner["weights"]]
+    assert choices(app) == adopted
+    assert app.button(key="adopt").disabled
+    assert choices(app.switch_page("pages/predict.py").run()) == adopted
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_changing_k_or_the_votes_never_searches_again(open_page, page, digits, monkeypatch):
+    app = open_page(page)
+    if page == "predict":
+        upload(app, ("a.png", encoded(digits.images[-1])))
+    monkeypatch.setattr(NeighborIndex, "search", None)
+    app.slider(key="k").set_value(100).run()
+    app.segmented_control(key="weights").set_value("distance").run()
+    if page == "tune":
+        app.slider(key="max_k").set_value(100).run()
+    assert not app.exception
+    assert not app.error
+
+
+def test_predict_labels_pictures_and_names_a_file_that_is_none(open_page, digits):
+    app, seven = open_page("predict"), digits.images[np.flatnonzero(digits.labels == 7)[0]]
+    upload(app, ("notes.png", b"words"), ("<b>7</b>.png", encoded(on_paper(seven))))
+    assert "notes.png: This is not an image" in words(app)
+    assert '<div class="verdict">7</div>' in html(app)
+    assert "&lt;b&gt;7&lt;/b&gt;.png" in html(app)
+
+
+def test_many_pictures_get_a_table(open_page, digits):
+    app = open_page("predict", k="1")
+    upload(app, *[(f"{i}.png", encoded(digits.images[i])) for i in range(13)])
+    assert app.dataframe[0].value["Label"].tolist() == [str(label) for label in digits.labels[:13]]
+
+
+def test_k_above_the_points_gets_a_message_and_the_session_carries_on(open_page):
+    app = open_page("regions", k="50")
+    app.slider(key="points").set_value(20).run()
+    assert "k = 50 is above the training size: there are 20" in words(app)
+    assert app.slider(key="k").set_value(20).run().get("plotly_chart")
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_a_dataset_of_six_images(open_page, page, digits, tmp_path, monkeypatch):
+    folder = write_idx(tmp_path / "six", digits.images[:6], np.arange(6) % 2)
+    monkeypatch.setenv(SOURCES_VARIABLE, json.dumps([str(folder)]))
+    app = open_page(page)
+    assert not app.error
+    assert app.selectbox(key="data").value == "six"
+
+
+def test_a_truncated_source_gets_a_message_and_the_session_carries_on(
+    open_page, digits, tmp_path, monkeypatch
+):
+    path = write_idx(tmp_path, digits.images[:6], digits.labels[:6]) / "train-images-idx3-ubyte"
+    path.write_bytes(path.read_bytes()[:-9])
+    monkeypatch.setenv(SOURCES_VARIABLE, json.dumps([str(tmp_path)]))
+    app = open_page()
+    assert "train-images-idx3-ubyte is truncated" in words(app)
+    assert not app.selectbox(key="data").set_value("mnist-sample").run().error
