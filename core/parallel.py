@@ -91,6 +91,14 @@ def in_chunks(task: Callable[[slice], object], count: int, size: int, stop: Stop
     deque(each(task, (slice(i, i + size) for i in range(0, count, size)), stop), maxlen=0)
 
 
+def in_passes(task: Callable[[slice], object], rows: int, columns: int, stop: Stop) -> None:
+    """`in_chunks` for a task that reads each row once. A few rows aren't worth a hand-over."""
+    if rows * columns <= 2**15:
+        task(slice(0, rows))
+    else:
+        in_chunks(task, rows, 2**21 // max(columns, 32), stop)
+
+
 _blas_lock = threading.Lock()
 _blas = functools.cache(ThreadpoolController)
 

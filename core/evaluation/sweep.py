@@ -4,12 +4,14 @@ import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from ..errors import InputError
 from ..neighbors.search import NeighborIndex, checked_k
 from ..neighbors.voting import WEIGHTINGS, winners_by_k
+from ..parallel import each
 from ..settings import Settings
 from .splits import NEVER
 
@@ -51,7 +53,7 @@ class Sweep:
         self, rows: np.ndarray, labels: np.ndarray, folds: np.ndarray, metric: str, max_k: int
     ) -> None:
         self.metric, self.max_k = metric, checked_k(max_k, largest_k(folds))
-        self._rows, self._labels, self._folds = rows, labels, folds
+        self._rows, self._labels, self._folds = rows, labels.astype(np.int32), folds
         self._queries = np.random.default_rng(0).permutation(np.flatnonzero(folds != NEVER))
         if not len(self._queries):
             raise InputError("There are too few images to set any aside for validation.")
@@ -76,9 +78,9 @@ class Sweep:
             started = time.perf_counter()
             groups = (self._folds, self._folds[queries])
             found = self._index.search(self._rows[queries], self.max_k, groups=groups)
-            for right, weights in zip(self._right, WEIGHTINGS, strict=True):
-                winners = winners_by_k(self._labels[found.indices], found.distances, weights)
-                right[part] = winners == self._labels[queries, None]
+            votes = self._labels.take(found.indices)
+            winners = each(partial(winners_by_k, votes, found.distances), WEIGHTINGS)
+            self._right[:, part] = np.array(list(winners)) == self._labels[queries, None]
             pace = _STEP_SECONDS / (time.perf_counter() - started)
             # The first step ran without the index, and says little about the pace with it.
             self._step = int(max(self._step * min(pace, 16), _FIRST_STEP)) if self.done else 256

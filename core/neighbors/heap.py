@@ -8,18 +8,19 @@ from ..compiled import helper, kernel
 @helper
 def _is_worse(distance: float, row: int, other_distance: float, other_row: int) -> bool:
     """The tie rule: of two equally distant rows, the later one is worse."""
-    return (distance > other_distance) | ((distance == other_distance) & (row > other_row))
+    return distance > other_distance or (distance == other_distance and row > other_row)
 
 
 @helper
 def _replace_top(
     distances: np.ndarray, rows: np.ndarray, size: int, distance: float, row: int
 ) -> None:
-    place = 0
+    place = np.uint32(0)  # unsigned, so that Numba doesn't check for a negative index
     while 2 * place + 1 < size:
-        child = 2 * place + 1
-        if child + 1 < size:
-            child += _is_worse(distances[child + 1], rows[child + 1], distances[child], rows[child])
+        left, right = np.uint32(2 * place + 1), np.uint32(min(2 * place + 2, size - 1))
+        child = right if distances[right] > distances[left] else left
+        if distances[right] == distances[left] and rows[right] > rows[left]:
+            child = right
         if not _is_worse(distances[child], rows[child], distance, row):
             break
         distances[place], rows[place] = distances[child], rows[child]

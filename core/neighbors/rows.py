@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError
-from ..parallel import Stop, in_chunks
+from ..parallel import Stop, in_passes
 from .distances import squared_lengths
 
 _LONGEST = 1e150  # of a row: the square of the distance between two of them fits in float64
@@ -65,10 +65,8 @@ def as_rows(data: ArrayLike, name: str, need_squares: bool, stop: Stop) -> Rows:
     values = read_only(array.astype(_exact_dtype(array, name), order="C", copy=False))
     squares = np.zeros(len(values))
     if need_squares or values.dtype != np.uint8:
-        rows = 2**22 // values.shape[1]
-        in_chunks(
-            lambda part: squared_lengths(values[part], squares[part]), len(values), rows, stop
-        )
+        count, columns = values.shape
+        in_passes(lambda part: squared_lengths(values[part], squares[part]), count, columns, stop)
         # NaN fails every comparison, so this one test finds NaN, infinity and overflow.
         for row in np.flatnonzero(~(squares < _LONGEST**2))[:1]:
             column = np.abs(values[row]).argmax()

@@ -9,7 +9,7 @@ from ..compiled import helper, kernel
 from .distances import measure
 from .grid import to_grid
 from .heap import offer
-from .leaves import Leaves
+from .leaves import Leaves, box_distances, panel_span
 from .metrics import CHEBYSHEV, COSINE, L1, L2
 from .rows import Rows
 from .simd import LANES, POINTS, lanes_within, lowest_bit, ones, tile_dot, tile_max, tile_min
@@ -31,6 +31,9 @@ class Block(NamedTuple):
     distances: np.ndarray  # (queries, k) heaps, with `neighbors`
     neighbors: np.ndarray
     limits: np.ndarray  # (levels, queries): the most that a sketch's distance can be, less its size
+    coarse: np.ndarray  # (columns, queries): the coarsest sketches again, turned
+    reaches: np.ndarray  # the limits at the coarsest level, with the sizes left in
+    gaps: np.ndarray  # from each query to the current leaf's box
     active: np.ndarray  # the queries that the current leaf may still serve
     masks: np.ndarray  # for each of those, one bit for each of the leaf's rows that may
     tile: np.ndarray
@@ -62,6 +65,9 @@ def new_block(
         distances=np.full((count, k), np.inf),
         neighbors=np.full((count, k), -1),
         limits=np.empty((sizes.shape[1], count), np.int32),
+        coarse=np.array(sketches[:, : leaves.boxes.shape[1]].T, order="C"),
+        reaches=np.empty(count, np.int32),
+        gaps=np.empty(count, np.int32),
         active=np.zeros(count + POINTS, np.uint32),  # a last tile reads past the count
         masks=np.empty(count + POINTS, np.uint32),
         tile=np.empty((POINTS, LANES), np.int32),
@@ -86,6 +92,8 @@ def _set_limits(sketcher: Sketcher, block: Block, query: int) -> None:
     for level in range(len(sketcher.gains)):
         limit = sketcher.gains[level] * reach + sketcher.slacks[level]
         limit *= limit if squared else 2 if kind == CHEBYSHEV else 1
+        if level == 0:
+            block.reaches[query] = min(limit + 1, _NO_LIMIT)
         limit -= block.sizes[query, level]
         block.limits[level, query] = limit + 1 if limit < _NO_LIMIT - 1 else _NO_LIMIT
 
@@ -168,6 +176,21 @@ def visit_homes(
 
 
 @helper
+def _start_leaf(leaves: Leaves, block: Block, leaf: int, try_box: bool) -> int:
+    """Make active the queries that have the leaf's box in reach, and count them."""
+    # For a few queries the route has done nearly as well already.
+    columns = len(block.coarse) if try_box and len(block.homes) >= LANES else 0
+    box_distances(leaves.sketcher.grid.kind, leaves.boxes, leaf, block.coarse[:columns], block.gaps)
+    count = np.uint64(0)
+    for query in range(len(block.homes)):
+        block.active[count] = query
+        count += np.uint64(block.gaps[query] <= block.reaches[query])
+    for i in range(count):
+        block.masks[i] = _ALL
+    return int(np.int64(count))
+
+
+@helper
 def _pack_leaf(train: Rows, leaves: Leaves, block: Block, leaf: int) -> None:
     """Make a panel of the leaf's grid points. Keeping them all would double the training set."""
     pairs = block.point.view(np.int32)
@@ -196,15 +219,13 @@ def visit_leaves(
     for leaf in route:
         if stop[0]:
             break
-        count = len(block.homes)
-        for i in range(count):
-            active[i], masks[i] = i, _ALL
         try_sketches = futile < 8 or futile % 16 == 0  # on noise, only now and then
+        count = _start_leaf(leaves, block, leaf, try_sketches)
         for level in range(len(edges) - 1 if try_sketches else 0):
-            panel = leaves.panels[leaf][edges[level] // 2 : edges[level + 1] // 2]
+            start, end = panel_span(leaves, level, leaf)
             count = _screen(
-                kind, block.sketches, edges[level], panel, leaves.sizes[leaf, level],
-                limits[level], active, count, masks, block.tile,
+                kind, block.sketches, edges[level], leaves.panels[start:end],
+                leaves.sizes[level, leaf], limits[level], active, count, masks, block.tile,
             )  # fmt: skip
         futile = futile + 1 if count == len(block.homes) >= 16 else 0
         pairs = 0

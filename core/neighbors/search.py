@@ -126,7 +126,7 @@ class NeighborIndex:
                 leaves, rows, groups[1][chosen], sketches[chosen], sizes[chosen], homes[chosen], k
             )
             measured.append(visit_homes(train, groups[0], leaves, block, stop.flag))
-            route = plan_route(leaves, block.sketches, block.sizes, block.limits)
+            route = plan_route(leaves, block.coarse, block.reaches)
             measured.append(visit_leaves(train, groups[0], leaves, block, route, cost, stop.flag))
             sort_heaps(block.distances, block.neighbors)
             distances[chosen], indices[chosen] = block.distances, block.neighbors

@@ -24,7 +24,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..compiled import kernel
-from ..parallel import Stop, in_chunks, single_threaded_blas
+from ..parallel import Stop, in_passes, single_threaded_blas
 from .grid import RADIUS, Grid, all_to_grid, fitting_scale, rounding_slack, snap, to_grid
 from .metrics import Metric
 from .rows import Rows
@@ -97,7 +97,7 @@ def fit_sketcher(metric: Metric, grid: Grid, rows: Rows) -> Sketcher:
     columns = rows.values.shape[1]
     if columns > _LONG:
         return plain_sketcher(metric, grid)
-    sample = rows.sample(min(768, 2**21 // columns))
+    sample = rows.sample(min(len(rows.values) // 50 + 256, 768, 2**21 // columns))
     points = np.empty(sample.values.shape, np.int16)
     all_to_grid(grid, sample, np.empty(columns), points)
     centred = points.astype(np.float32)
@@ -126,7 +126,7 @@ def sketch_all(sketcher: Sketcher, rows: Rows, stop: Stop) -> tuple[np.ndarray, 
         )
 
     if len(sketcher.scales):
-        in_chunks(fill, count, 2**21 // max(columns, 32), stop)
+        in_passes(fill, count, columns, stop)
     return sketches, sizes
 
 

@@ -37,7 +37,7 @@ def winners_by_k(labels: np.ndarray, distances: np.ndarray, weights: str) -> np.
 
     `labels` and `distances` are (queries, k): the neighbours' class numbers and distances.
     """
-    labels, classes = np.array(labels, np.int32, order="C"), int(labels.max(initial=0)) + 1
+    labels, classes = np.require(labels, np.int32, ["C", "W"]), int(labels.max(initial=0)) + 1
     winners = np.empty_like(labels)
     _count(
         labels, vote_weights(distances, weights), np.zeros(classes), np.zeros(classes, int), winners
