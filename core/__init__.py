@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from .data.images import read_image
-    from .data.sources import load_dataset
+    from .data.loading import load_dataset
     from .errors import InputError
     from .neighbors.classifier import KNNClassifier
     from .neighbors.search import NeighborIndex, nearest_neighbors
@@ -26,7 +26,7 @@ _HOMES = {
     "InputError": ".errors",
     "KNNClassifier": ".neighbors.classifier",
     "NeighborIndex": ".neighbors.search",
-    "load_dataset": ".data.sources",
+    "load_dataset": ".data.loading",
     "nearest_neighbors": ".neighbors.search",
     "read_image": ".data.images",
 }

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from .errors import InputError
 
 COMMANDS = {
     "app": "open the dashboard",
+    "download": "fetch and verify a catalogue dataset",
     "inspect": "say what a dataset holds",
     "tune": "compare settings on validation images",
     "evaluate": "train on all but the test images, and score on those",
@@ -29,6 +31,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             module = importlib.import_module(f".commands.{name}", __package__)
             module.add_arguments(command)
             command.set_defaults(run=module.run)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal lacks is no failure
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = parser.parse_args(arguments)
     try:
         with ProgressLine() as progress:

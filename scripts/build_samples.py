@@ -14,7 +14,7 @@ import numpy as np
 
 from core.data.catalogue import SAMPLES
 from core.data.dataset import TEST, TRAIN
-from core.data.sources import load_dataset
+from core.data.loading import load_dataset
 
 
 def pick(labels: np.ndarray, start: int, stop: int) -> np.ndarray:

@@ -2,11 +2,16 @@
 
 import gzip
 import io
+import pickle
 import struct
+import tarfile
+import zipfile
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
+
+from core.data.dataset import PART_NAMES
 
 ROOT = Path(__file__).parents[1]
 
@@ -40,3 +45,121 @@ def on_paper(digit):
         Image.fromarray(255 - digit).resize((170, 170), Image.Resampling.BICUBIC), (190, 30)
     )
     return (np.asarray(paper) * np.linspace(0.65, 0.95, 400)).astype(np.uint8)
+
+
+def shade(value, size=(8, 8)):
+    """A flat grey PNG. Its value says which file an image came from."""
+    return encoded(Image.new("L", size, value))
+
+
+def write_files(folder, files):
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data.encode() if isinstance(data, str) else data)
+    return folder
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def tarred(files, packing=""):
+    buffer, options = io.BytesIO(), {"compresslevel": 1} if packing == "gz" else {}
+    with tarfile.open(fileobj=buffer, mode=f"w:{packing}", **options) as archive:
+        for name, data in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(data)
+            archive.addfile(member, io.BytesIO(data))
+    return buffer.getvalue()
+
+
+def contents(dataset):
+    """For a dataset of `shade` images: each one's value, class and part."""
+    return {
+        int(image.flat[0]): (dataset.classes[label], PART_NAMES[part])
+        for image, label, part in zip(dataset.images, dataset.labels, dataset.parts, strict=True)
+    }
+
+
+def cifar_files(train, test, names, python=False, coarse_names=None):
+    """CIFAR's members for (images, labels) pairs. A coarse label is the fine one modulo 2."""
+    if coarse_names:
+        folder, batches = (
+            "cifar-100-python" if python else "cifar-100-binary",
+            {"train": train, "test": test},
+        )
+        meta = {"fine_label_names": names, "coarse_label_names": coarse_names}
+    else:
+        folder, meta = (
+            "cifar-10-batches-py" if python else "cifar-10-batches-bin",
+            {"label_names": names},
+        )
+        fifths = zip(*(np.array_split(array, 5) for array in train), strict=True)
+        batches = {
+            **{f"data_batch_{i}": fifth for i, fifth in enumerate(fifths, 1)},
+            "test_batch": test,
+        }
+    files = {}
+    for name, (images, labels) in batches.items():
+        rows = images.transpose(0, 3, 1, 2).reshape(len(images), -1)
+        columns = (
+            {"coarse_labels": labels % 2, "fine_labels": labels}
+            if coarse_names
+            else {"labels": labels}
+        )
+        if python:
+            files[name] = pickle.dumps(
+                {"data": rows, **{k: v.tolist() for k, v in columns.items()}}, 2
+            )
+        else:
+            files[f"{name}.bin"] = (
+                np.column_stack([*columns.values(), rows]).astype(np.uint8).tobytes()
+            )
+    if python:
+        files["meta" if coarse_names else "batches.meta"] = pickle.dumps(meta, 2)
+    for key, values in {} if python else meta.items():
+        files[f"{key}.txt" if coarse_names else "batches.meta.txt"] = "\n".join(
+            [*values, "\n"]
+        ).encode()
+    return {f"{folder}/{name}": data for name, data in files.items()}
+
+
+PLACES = ["b/bakery/shop", "h/highway", "l/living_room", "m/mountain"]
+
+
+def places_files(train=6, val=5):
+    """Places365's three tars. Class c's images are flat, and 50 * c + their number bright."""
+
+    def photo(label, number):
+        return encoded(
+            Image.new("RGB" if number else "L", (256, 256), f"#{f'{50 * label + number:02x}' * 3}"),
+            "JPEG",
+            quality=95,
+        )
+
+    trains = {
+        f"/{name}/{i:08}.jpg": (label, i) for label, name in enumerate(PLACES) for i in range(train)
+    }
+    vals = {f"Places365_val_{i + 1:08}.jpg": (i % 4, 20 + i // 4) for i in range(4 * val)}
+    lists = {
+        "./categories_places365.txt": "\n".join(
+            f"/{name} {label}" for label, name in enumerate(PLACES)
+        ),
+        "./places365_train_standard.txt": "".join(
+            f"{name} {label}\n" for name, (label, _) in trains.items()
+        ),
+        "./places365_val.txt": "".join(f"{name} {label}\n" for name, (label, _) in vals.items()),
+    }
+    return {
+        "filelist_places365-standard.tar": tarred(
+            {name: text.encode() for name, text in lists.items()}
+        ),
+        "val_256.tar": tarred({f"val_256/{name}": photo(*vals[name]) for name in reversed(vals)}),
+        "train_256_places365standard.tar": tarred(
+            {f"data_256{name}": photo(*trains[name]) for name in trains}
+        ),
+    }

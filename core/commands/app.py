@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..data.catalogue import CATALOGUE
-from ..data.sources import SOURCES_VARIABLE, locate
+from ..data.loading import SOURCES_VARIABLE, locate
 from ..progress import Progress
 from .options import whole_number
 

@@ -8,7 +8,7 @@ from ..features import FEATURES
 from ..neighbors.metrics import METRICS
 from ..neighbors.voting import WEIGHTINGS
 from ..progress import Progress
-from .options import add_source, load_source, whole_number
+from .options import add_source, load_source, warn_about, whole_number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,6 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace, progress: Progress) -> str:
     dataset = load_source(options, progress)
+    warn_about(dataset)
     split = split_dataset(dataset)
     given = (options.features, options.metric, options.k, options.weights)
     settings = complete_settings(dataset, split, *given, progress)

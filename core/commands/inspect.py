@@ -32,6 +32,9 @@ def run(options: argparse.Namespace, progress: Progress) -> str:
     ]
     if dataset.card:
         lines += [f"By {dataset.card.credit}. Licence: {dataset.card.licence}."]
+        lines += [
+            f"Published: {accuracy:.1%} for {method}" for method, accuracy in dataset.card.published
+        ]
     lines += ["", table([["class", *parts], *zip([*dataset.classes, "all"], *counts, strict=True)])]
     lines += [f"\nNote: {note}" for note in dataset.notes]
     if dataset.skipped:

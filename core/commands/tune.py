@@ -9,7 +9,7 @@ from ..features import FEATURES
 from ..neighbors.metrics import METRICS
 from ..neighbors.voting import WEIGHTINGS
 from ..progress import Progress
-from .options import add_source, load_source, whole_number
+from .options import add_source, load_source, warn_about, whole_number
 from .terminal import table
 
 
@@ -40,6 +40,7 @@ def _as_json(score: Score) -> dict[str, object]:
 
 def run(options: argparse.Namespace, progress: Progress) -> str:
     dataset = load_source(options, progress)
+    warn_about(dataset)
     ks = sorted({k for values in options.k or () for k in values})
     grid = Grid(options.features, options.metric, ks, options.weights)
     split = split_dataset(dataset, options.seed)

@@ -12,7 +12,7 @@ class Card:
     size: str
     credit: str
     licence: str
-    defaults: Settings  # these won on validation images
+    defaults: Settings  # docs/datasets.md says where these come from
     classes: tuple[str, ...] = ()  # empty where the files name them
     published: tuple[tuple[str, float], ...] = ()  # method and source, test accuracy
 
@@ -58,4 +58,46 @@ FASHION_SAMPLE = replace(
     size=_SAMPLE_SIZE,
     defaults=Settings(metric="l1", k=4),
     published=(),
+)
+KMNIST = Card(
+    "KMNIST",
+    "Ten characters of classical Japanese, in cursive handwriting.",
+    MNIST.size,
+    "Tarin Clanuwat and colleagues, ROIS-DS Center for Open Data in the Humanities, from the "
+    "Kuzushiji Dataset of the National Institute of Japanese Literature",
+    "CC BY-SA 4.0",
+    MNIST.defaults,
+    ("o", "ki", "su", "tsu", "na", "ha", "ma", "ya", "re", "wo"),
+    (("k-NN, L2, k = 4, distance votes (its makers' benchmark)", 0.921),),
+)
+CIFAR_10 = Card(
+    "CIFAR-10",
+    "Tiny photos of animals and vehicles.",
+    "50,000 training and 10,000 test images, 32 × 32 colour, 10 classes",
+    "Alex Krizhevsky, Vinod Nair and Geoffrey Hinton",
+    "None stated",
+    Settings(metric="l1", k=10),
+    published=(("1-NN, L1 (Stanford CS231n)", 0.386), ("1-NN, L2 (Stanford CS231n)", 0.354)),
+)
+CIFAR_100 = replace(
+    CIFAR_10,
+    title="CIFAR-100",
+    about="Tiny photos of animals, plants, people, things and places.",
+    size="50,000 training and 10,000 test images, 32 × 32 colour, 100 classes",
+    defaults=Settings(metric="l1", k=1),
+    published=(),
+)
+CIFAR_100_COARSE = replace(
+    CIFAR_100,
+    title="CIFAR-100, coarse labels",
+    size="50,000 training and 10,000 test images, 32 × 32 colour, 20 classes",
+    defaults=CIFAR_10.defaults,
+)
+PLACES = Card(
+    "Places365",
+    "Photos of indoor and outdoor scenes.",
+    "1,803,460 training and 36,500 validation images, 256 × 256 colour, 365 classes",
+    "Bolei Zhou and colleagues, MIT CSAIL",
+    "For research, on the terms of its download page; the photos belong to their owners",
+    CIFAR_10.defaults,
 )

@@ -1,18 +1,26 @@
 """Labelled images of one size, with whatever split their source gave them."""
 
 import hashlib
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
+from ..errors import InputError
 from .cards import Card
+from .files import File
 from .form import Form
+from .images import read_image
 
 TRAIN, VALIDATION, TEST = range(3)
 PART_NAMES = ("train", "validation", "test")
+ONE_CLASS = (
+    "There is only one class, “{}”, and a classifier needs at least two. Put each class in a "
+    "folder of its own, or add a CSV file of file names and labels."
+)
 
 
 class Skipped(NamedTuple):
@@ -30,6 +38,10 @@ class Dataset:
     card: Card | None = None  # only a catalogue dataset has one
     resized_to: Form | None = None  # None where the images came in the form that they have
     paths: Sequence[str] = ()  # each image's file, if it had one of its own
+    find_file: Callable[[int], File | None] | None = None  # the original of a resized image
+    spans: np.ndarray = field(
+        default_factory=lambda: np.zeros(0, int)
+    )  # (n, 2) in Places365's tars
     skipped: tuple[Skipped, ...] = ()
     notes: tuple[str, ...] = ()  # what a user should know about how it was read
 
@@ -42,7 +54,9 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of all the content, to key caches on."""
-        digest = hashlib.sha256(repr((self.images.shape, self.classes)).encode())
+        digest = hashlib.sha256(
+            repr((self.images.shape, self.classes, self.resized_to, self.card)).encode()
+        )
         for array in (self.images, self.labels, self.parts):
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:24]
@@ -53,11 +67,32 @@ class Dataset:
             self.images.shape[2], self.images.shape[1], self.images.ndim == 4
         )
 
+    def require_classes(self) -> None:
+        if len(self.classes) < 2:
+            raise InputError(ONE_CLASS.format(self.classes[0]))
+
+    def noting(self, note: str) -> "Dataset":
+        return replace(self, notes=(*self.notes, note))
+
     def take(self, rows: np.ndarray) -> np.ndarray:
         """The images at these rising row numbers: a view, not a copy, if they have no gaps."""
         if len(rows) and rows[-1] - rows[0] == len(rows) - 1:
             return self.images[rows[0] : rows[-1] + 1]
         return self.images[rows]
+
+    def original(self, row: int, at_least: int | None = None) -> Image.Image:
+        """The image as its file holds it, or as `images` does where it had no file."""
+        file = self.find_file and self.find_file(row)
+        if file is None:
+            return Image.fromarray(self.images[row])
+        with file.open() as stream:
+            return read_image(stream, at_least=at_least, bits=self.form.bits)
+
+    def interleaved(self, rows: np.ndarray) -> np.ndarray:
+        """These rows with the classes taking turns, so that any stretch shows some of each."""
+        rows = rows[np.argsort(self.labels[rows], kind="stable")]
+        turns = np.arange(len(rows)) - np.searchsorted(self.labels[rows], self.labels[rows])
+        return rows[np.argsort(turns, kind="stable")]
 
     def counts(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
         """How many of these images each class has."""

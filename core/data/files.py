@@ -1,12 +1,6 @@
-"""One view of a source's files, be they in a folder, in an archive or uploaded.
+"""One view of a source's files, be they in a folder, in an archive or uploaded."""
 
-Archives are read in place. No member is ever written out under its own name, so no name in an
-archive can reach the file system.
-"""
-
-import bz2
 import contextlib
-import gzip
 import io
 import lzma
 import os
@@ -18,25 +12,25 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import IO, cast
+from typing import IO, Any, cast
 
 from ..errors import InputError
 
-MAX_FILES = 2_500_000  # Places365 has 1.8 million
-MAX_UNPACKED = 200 * 2**30  # bytes an archive
-MAX_RATIO = 500  # unpacked to packed, past the first GiB; sparse digits reach about 10
-MAX_NESTING = 3  # archives within archives
+MAX_FILES = 500_000
 MAX_DEPTH = 32  # folders within folders
 
-_CLUTTER = {"__macosx", "thumbs.db", "desktop.ini", "__pycache__", "@eadir", "$recycle.bin"}
-_TARS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tar.xz")
-_PACKINGS: dict[bytes, Callable[[IO[bytes]], io.BufferedIOBase]] = {
-    b"\x1f\x8b\x08": gzip.open,
-    b"BZh": bz2.open,
-    b"\xfd7z": lzma.open,
+_CLUTTER = {
+    "__macosx",
+    "thumbs.db",
+    "desktop.ini",
+    "__pycache__",
+    "@eadir",
+    "$recycle.bin",
+    "icon\r",
 }
 _DAMAGE = (
     *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
+    UnicodeDecodeError,
     RuntimeError,  # zipfile's word for a password, or for a compression that it lacks
 )
 
@@ -45,21 +39,34 @@ _DAMAGE = (
 class File:
     path: str  # from the top of the source, with forward slashes
     size: int
-    stamp: object  # differs when the content does: a time or a checksum
+    stamp: Any  # differs when the content does: a time or a checksum
     opener: Callable[[], IO[bytes]]
 
     @property
     def name(self) -> str:
         return self.path.rpartition("/")[2]
 
+    @property
+    def folders(self) -> tuple[str, ...]:
+        return tuple(self.path.split("/")[:-1])
+
     @contextlib.contextmanager
     def open(self) -> Iterator[IO[bytes]]:
         """Open for reading. Faults of the storage, then or later, become an `InputError`."""
-        try:
-            with self.opener() as stream:
-                yield stream
-        except _DAMAGE as error:
-            raise InputError(_unreadable(self.path, error)) from error
+        with reading(self.path), self.opener() as stream:
+            yield stream
+
+    def read(self) -> bytes:
+        with self.open() as stream:
+            return stream.read()
+
+
+@contextlib.contextmanager
+def reading(path: str) -> Iterator[None]:
+    try:
+        yield
+    except _DAMAGE as error:
+        raise InputError(_unreadable(path, error)) from error
 
 
 def _unreadable(path: str, error: Exception) -> str:
@@ -82,11 +89,16 @@ def is_clutter(path: str) -> bool:
     return any(part.startswith(".") or part.lower() in _CLUTTER for part in path.split("/"))
 
 
-def _listed(files: Iterable[File], source: str) -> list[File]:
+def check_count(count: int, source: str) -> None:
+    if count > MAX_FILES:
+        raise InputError(f"{source} holds more than the limit of {MAX_FILES:,} files.")
+
+
+def listed(files: Iterable[File], source: str) -> list[File]:
+    """The files that aren't clutter, sorted by path."""
     kept = []
     for count, file in enumerate(files, 1):
-        if count > MAX_FILES:
-            raise InputError(f"{source} holds more than the limit of {MAX_FILES:,} files.")
+        check_count(count, source)
         if file.path.count("/") > MAX_DEPTH:
             raise InputError(f"{source} nests folders deeper than the limit of {MAX_DEPTH}.")
         if not is_clutter(file.path):
@@ -109,8 +121,9 @@ def _walk(folder: str, prefix: str, ancestors: frozenset[str]) -> Iterator[File]
         return
     try:
         entries = list(os.scandir(folder))
-    except OSError as error:
-        raise InputError(_unreadable(folder, error)) from error
+    except OSError:  # listed as a file, it is skipped with the reason
+        yield on_disk(folder, prefix.rstrip("/") or os.path.basename(folder))
+        return
     for entry in entries:
         path = prefix + clean_path(entry.name)
         if entry.is_dir():
@@ -123,7 +136,7 @@ def _walk(folder: str, prefix: str, ancestors: frozenset[str]) -> Iterator[File]
 def files_at(location: Path) -> list[File]:
     """The files under a folder, or the one file that `location` is, sorted by path."""
     if location.is_dir():
-        return _listed(_walk(str(location), "", frozenset()), location.name)
+        return listed(_walk(str(location), "", frozenset()), location.name)
     return [on_disk(location, clean_path(location.name))]
 
 
@@ -131,4 +144,4 @@ def files_in_memory(uploads: Iterable[tuple[str, bytes]]) -> list[File]:
     files = (
         File(clean_path(name), len(data), None, partial(io.BytesIO, data)) for name, data in uploads
     )
-    return _listed(files, "The upload")
+    return listed(files, "The upload")

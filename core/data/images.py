@@ -1,9 +1,11 @@
 """Decoding an image file into what a person sees when they open it."""
 
+import contextlib
 import functools
 import io
 import os
 import warnings
+from collections.abc import Iterator
 from typing import IO
 
 import numpy as np
@@ -15,6 +17,11 @@ from ..errors import InputError
 MAX_PIXELS = 250_000_000  # the largest phone cameras take 200 million
 # Only these: some of Pillow's other formats hand the file to an outside program.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF", "PPM")
+
+SUFFIXES = (
+    *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".webp", ".avif", ".heic", ".heif"),
+    *(".gif", ".bmp", ".tif", ".tiff", ".ppm", ".pgm", ".pbm"),
+)
 
 ImageSource = str | os.PathLike[str] | bytes | IO[bytes]
 
@@ -34,11 +41,31 @@ def read_image(source: ImageSource, *, at_least: int | None = None, bits: int = 
     A 16-bit file is scaled from the 8, 12 or 16 bits that its values need, or from `bits` if
     that is more. The result's `info` holds the "bits" used and the file's upright "size".
     """
-    _set_up_pillow()
     source = io.BytesIO(source) if isinstance(source, bytes | bytearray) else source
+    with _opened(source) as image:
+        return _decode(image, source, at_least, bits)
+
+
+def upright_size(source: ImageSource) -> tuple[int, int]:
+    """An image's width and height, from its header."""
+    with _opened(source) as image:
+        # Pillow has turned a TIFF's size already, and a PNG's EXIF may come after all its pixels.
+        turned = (
+            image.format != "TIFF"
+            and "exif" in image.info
+            and image.getexif().get(274) in (5, 6, 7, 8)
+        )
+        return (image.height, image.width) if turned else image.size
+
+
+@contextlib.contextmanager
+def _opened(source: ImageSource) -> Iterator[Image.Image]:
+    _set_up_pillow()
     try:
-        with Image.open(source, formats=FORMATS) as opened:
-            return _decode(opened, source, at_least, bits)
+        with Image.open(source, formats=FORMATS) as image:
+            if image.width * image.height > MAX_PIXELS:
+                raise Image.DecompressionBombError
+            yield image
     except InputError:
         raise
     except Image.DecompressionBombError as error:
@@ -57,10 +84,6 @@ def _decode(
     image: Image.Image, source: ImageSource, at_least: int | None, bits: int
 ) -> Image.Image:
     size = image.size
-    if size[0] * size[1] > MAX_PIXELS:
-        raise InputError(
-            f"The image is {size[0]:,} × {size[1]:,}, over the limit of {MAX_PIXELS:,} pixels."
-        )
     if at_least:
         image.draft(None, (at_least, at_least))
     deep_colour = "RGB;16" in str(getattr(image, "tile", [])[:1])
@@ -76,7 +99,7 @@ def _decode(
         bits = 16 if deep_colour else 0
     grey = image.mode in ("1", "L", "LA", "La")
     if image.has_transparency_data:
-        image = _opaque(image.convert("LA" if grey else "RGBA"))
+        image = opaque(image.convert("LA" if grey else "RGBA"))
     image = image.convert("L" if grey else "RGB")
     image.info = {"bits": bits, "size": size}
     return image
@@ -117,11 +140,11 @@ def _to_bytes(values: np.ndarray, bits: int, transparent: int | None) -> tuple[I
     return image, bits
 
 
-def _opaque(image: Image.Image) -> Image.Image:
+def opaque(image: Image.Image) -> Image.Image:
     """Lay the image on white, or on black if it is light ink that white would hide."""
     alpha = image.getchannel("A")
     if alpha.getextrema() == (255, 255):
-        return image
+        return image.convert(image.mode[:-1])
     ink = ImageStat.Stat(image.convert("L"), alpha)
     light_ink = 0 < ink.count[0] < 0.9 * image.width * image.height and ink.mean[0] > 170
     canvas = Image.new(image.mode[:-1], image.size, "black" if light_ink else "white")

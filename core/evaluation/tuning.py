@@ -32,6 +32,7 @@ def start_sweep(
     dataset: Dataset, split: Split, features: str, metric: str, max_k: int, folds: int, seed: int
 ) -> Sweep:
     """A sweep up to `max_k`, or as far as the data allows, that is given no test image."""
+    dataset.require_classes()
     labels = dataset.labels[split.development]
     numbers = make_folds(labels, split.held_out, folds, seed)
     rows = look_up(FEATURES, features, "features")(dataset.take(split.development))
@@ -84,6 +85,7 @@ def count_correct(
     dataset: Dataset, split: Split, settings: Settings, progress: Progress = quiet
 ) -> int:
     """Train on everything but the test images, and count how many of those come out right."""
+    dataset.require_classes()
     if not len(split.test):
         raise InputError("There are too few images to set any aside for testing.")
     model, correct = Model.fit(dataset, split.development, settings), 0

@@ -17,7 +17,7 @@ def _replace_top(
 ) -> None:
     place = np.uint32(0)  # unsigned, so that Numba doesn't check for a negative index
     while 2 * place + 1 < size:
-        left, right = np.uint32(2 * place + 1), np.uint32(min(2 * place + 2, size - 1))
+        left, right = np.uint32(2 * place + 1), np.uint32(min(2 * int(place) + 2, size - 1))
         child = right if distances[right] > distances[left] else left
         if distances[right] == distances[left] and rows[right] > rows[left]:
             child = right

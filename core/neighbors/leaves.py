@@ -1,6 +1,6 @@
 """The index: the training rows' sketches laid out leaf by leaf, and which leaves to visit."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -74,7 +74,7 @@ def plan_route(leaves: Leaves, coarse: np.ndarray, reaches: np.ndarray) -> np.nd
 
 
 @helper
-def _with_gap(kind: int, total: float, gap: float) -> float:
+def _with_gap(kind: int, total: Any, gap: Any) -> Any:
     """Add one coordinate's gap to a distance, in the form that `sketch.py` gives."""
     return max(total, 2 * gap) if kind == CHEBYSHEV else total + (gap if kind == L1 else gap * gap)
 
@@ -93,7 +93,9 @@ def _compare_boxes(
 
 
 @kernel
-def box_distances(kind: int, boxes: np.ndarray, leaf: int, coarse: np.ndarray, out: np.ndarray) -> None:
+def box_distances(
+    kind: int, boxes: np.ndarray, leaf: int, coarse: np.ndarray, out: np.ndarray
+) -> None:
     """The least distance from each query to the leaf's box. The casts keep the vectors narrow."""
     for i in range(len(out)):
         out[i] = 0

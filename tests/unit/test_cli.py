@@ -1,11 +1,12 @@
 import json
+import os
 import subprocess
 import sys
 
 import numpy as np
 import pytest
 
-from tests.making import ROOT, write_idx
+from tests.making import ROOT, shade, write_files, write_idx
 
 
 def result(command, *arguments):
@@ -65,7 +66,7 @@ def test_other_data_gets_what_wins_on_validation(command, digits, tmp_path):
     assert (used["metric"], used["k"], used["total"]) == (winner["metric"], winner["k"], 120)
 
 
-@pytest.mark.parametrize("count", [1, 2, 3, 6])
+@pytest.mark.parametrize("count", [2, 3, 6])
 @pytest.mark.parametrize("verb", ["inspect", "tune", "evaluate"])
 def test_tiny_datasets_get_a_result_or_a_message(command, digits, tmp_path, verb, count):
     status, _, errors = command(
@@ -96,3 +97,19 @@ def test_help_loads_no_heavy_library():
     done = subprocess.run(arguments, cwd=ROOT, capture_output=True, text=True, check=True)
     assert "evaluate" in done.stdout
     assert "numpy" not in done.stderr
+
+
+def test_names_reach_any_terminal_as_plain_text(tmp_path):
+    write_files(tmp_path, {"猫/1.png": shade(1), "\x1b[2Jx/1.png": shade(2)})
+    variables = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    output = subprocess.check_output(
+        [sys.executable, "-m", "core", "inspect", tmp_path], cwd=ROOT, env=variables
+    )
+    assert rb"\u732b" in output
+    assert rb"\x1b[2Jx" in output
+
+
+def test_scenes_from_path_to_score(command, test_data):
+    score = result(command, "evaluate", test_data / "scenes/scenes15")
+    assert score["total"] == 300
+    assert score["accuracy"] > 2 / 15

@@ -1,1 +1,1 @@
-"""One module for each way of storing labelled images. `sources.READERS` lists them."""
+"""One module for each way of storing labelled images. `loading.READERS` lists them."""

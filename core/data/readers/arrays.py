@@ -1,12 +1,15 @@
 """What the readers of array files share: checking images and labels, and joining the parts."""
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 
 import numpy as np
+from PIL import Image
 
 from ...errors import InputError
 from ..dataset import PART_NAMES, TEST, TRAIN, VALIDATION, Dataset
+from ..images import opaque
 
 MAX_BYTES = 32 * 2**30  # of a dataset's pixels
 _PART_WORDS = {
@@ -79,3 +82,68 @@ def join_parts(
     numbers, classes = number_labels(labels, names)
     sizes = [len(labels) for _, labels in parts.values()]
     return Dataset(name, images, numbers, classes, np.repeat(np.array(list(parts), np.int8), sizes))
+
+
+def as_bytes(arrays: list[np.ndarray], source: str) -> list[np.ndarray]:
+    """Pixel values as uint8, on one scale for all the arrays so that the parts stay comparable."""
+    if all(array.dtype == np.uint8 for array in arrays):
+        return arrays
+    if any(array.dtype.kind not in "biuf" for array in arrays):
+        raise InputError(f"The images in {source} are not numbers.")
+    ends = np.array(
+        [(array.min(), array.max()) for array in arrays if array.size] or [(0, 0)], float
+    )
+    low, high = ends.min(), ends.max()
+    if not np.isfinite([low, high]).all():
+        raise InputError(f"The images in {source} hold NaN or infinity.")
+    if low >= 0 and high < 2**16:
+        low, high = 0, next(white for white in (1, 255, 4095, 65535, 2**16) if high <= white)
+    converted = [np.empty(array.shape, np.uint8) for array in arrays]
+    for array, out in zip(arrays, converted, strict=True):
+        for first in range(0, len(array), 1024):
+            part = slice(first, first + 1024)
+            out[part] = np.rint((array[part] - low) * (255 / ((high - low) or 1)))
+    return converted
+
+
+def as_images(array: np.ndarray, source: str) -> np.ndarray:
+    """Shape uint8 rows, or channels first or last, as (n, height, width[, 3])."""
+    if array.ndim == 2:
+        array = _unflattened(array, source)
+    if array.ndim == 4 and array.shape[3] not in (1, 3, 4) and array.shape[1] in (1, 3, 4):
+        array = array.transpose(0, 2, 3, 1)
+    if array.ndim == 3:
+        return array
+    if array.ndim != 4 or array.shape[3] not in (1, 3, 4):
+        raise InputError(
+            f"{source} has the shape {array.shape}, which is not a stack of grey or colour "
+            "images. Volumes and videos can't be classified here."
+        )
+    if array.shape[3] == 4:
+        return np.array([opaque(Image.fromarray(image)) for image in array], np.uint8)
+    return array[..., 0] if array.shape[3] == 1 else array
+
+
+def _unflattened(rows: np.ndarray, source: str) -> np.ndarray:
+    count, length = rows.shape
+    side = math.isqrt(length)
+    if side**2 == length:
+        return rows.reshape(count, side, side)
+    side = math.isqrt(length // 3)
+    if 3 * side**2 != length:
+        raise InputError(
+            f"{source} has {length:,} pixel values for each image, which make no square image in "
+            "grey (side × side) or colour (3 × side × side)."
+        )
+    # Colour is stored pixel by pixel, or plane by plane as in CIFAR. The right reading is smoother.
+    readings = (
+        rows.reshape(count, side, side, 3),
+        rows.reshape(count, 3, side, side).transpose(0, 2, 3, 1),
+    )
+
+    def roughness(images: np.ndarray) -> float:
+        return float(
+            sum(np.abs(np.diff(images[:200].astype(int), axis=axis)).sum() for axis in (1, 2))
+        )
+
+    return min(readings, key=roughness)

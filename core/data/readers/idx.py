@@ -11,6 +11,7 @@ import numpy as np
 from ...errors import InputError
 from ..dataset import PART_NAMES, TRAIN, Dataset
 from ..files import File
+from ..source import Source
 from .arrays import check_size, join_parts, part_in
 
 
@@ -49,9 +50,9 @@ def read_array(file: File, dimensions: int) -> np.ndarray:
     return np.frombuffer(body, np.uint8).reshape(shape)
 
 
-def read(name: str, files: list[File]) -> Dataset | None:
+def read(source: Source) -> Dataset | None:
     found: dict[tuple[int, int], File] = {}
-    for file in files:
+    for file in source.files:
         match = re.search(r"idx([13])([-._]ubyte)?(\.gz)?$", file.name.lower())
         if match:
             other = found.setdefault((part_in(file.name) or TRAIN, int(match[1])), file)
@@ -69,7 +70,7 @@ def read(name: str, files: list[File]) -> Dataset | None:
                     "Give the folder that holds both."
                 )
         parts[part] = read_array(found[part, 3], 3), read_array(found[part, 1], 1)
-    return join_parts(name, parts) if parts else None
+    return join_parts(source.name, parts) if parts else None
 
 
 def _stem(file: File) -> tuple[str, ...]:
