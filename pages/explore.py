@@ -5,15 +5,14 @@ import math
 import streamlit as st
 
 from core.neighbors.metrics import METRICS
-from pages.ui import cache, charts, gallery, panels, shell
+from pages.ui import cache, catalogue, charts, gallery, panels, shell
 from pages.ui.text import plain
 
 PAGE_SIZE, NEIGHBORS = 30, 8
 
-context = shell.context()
-dataset, split = context.dataset, context.split
+dataset, split, _ = shell.data_and_settings()
 picks = st.session_state.setdefault("picks", {})
-picked = picks.get(dataset.fingerprint, int(split.development[0]))
+picked = picks.get(dataset.fingerprint, int(cache.gallery_order(dataset)[0]))
 
 
 def pick(row: int) -> None:
@@ -26,6 +25,7 @@ st.markdown(
     "Classify an image by finding the labelled images most like it, "
     "and see where that works and where it fails."
 )
+panels.reading_notes(dataset)
 
 with st.container(horizontal=True, vertical_alignment="center"):
     label = st.selectbox(
@@ -38,7 +38,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
         width=200,
         key=f"class-{dataset.fingerprint}",
     )
-    rows = split.development
+    rows = cache.gallery_order(dataset)
     rows = rows if label is None else rows[dataset.labels[rows] == label]
     pages = max(math.ceil(len(rows) / PAGE_SIZE), 1)
     page = st.pagination(pages, max_visible_pages=5, key=f"page-{dataset.fingerprint}-{label}")
@@ -58,6 +58,11 @@ means = grid.card("Mean images", caption="The blurrier a class's average, the mo
 
 with numbers:
     image = dataset.images[picked]
+    if dataset.find_file:
+        original = gallery.tile(gallery.preview(dataset.original(picked, 240)), "Original")
+        gallery.show([original, gallery.tile(image, "Working image")], "original", 130)
+    if dataset.paths:
+        panels.file_name(dataset.paths[picked])
     if dataset.form.colour:
         channels = ["Red", "Green", "Blue"]
         channel = st.segmented_control(
@@ -81,8 +86,11 @@ with means, st.container(height=330 if len(dataset.classes) > 15 else "content",
         [gallery.tile(mean, name, label=i) for i, (mean, name) in enumerate(averages)], "means", 76
     )
 
-if card := dataset.card:
-    st.caption(plain(f"{card.title}: {card.about} By {card.credit}. Licence: {card.licence}."))
+with st.card(dataset.card.title if dataset.card else "How it was read"):
+    if dataset.card:
+        catalogue.describe(dataset.card)
+    else:
+        st.text(f"{len(dataset):,} images in {len(dataset.classes):,} classes, as {dataset.form}.")
 
 with nearest:  # filled last: it is the only part that searches
     for metric, about in METRICS.items():

@@ -5,13 +5,13 @@ import math
 import numpy as np
 import streamlit as st
 
-from pages.ui import cache, gallery, panels, shell, uploads
+from pages.ui import cache, gallery, panels, shell, sidebar, uploads
 from pages.ui.text import plain
 
 PAGE_SIZE = 10
 
-context = shell.context()
-dataset, settings = context.dataset, context.settings
+dataset, _, settings = shell.data_and_settings()
+dataset.require_classes()
 model = cache.model(dataset, settings.metric).voting(settings.k, settings.weights)
 
 st.title("Predict")
@@ -19,7 +19,7 @@ st.markdown("Give the model a picture, and see which training images vote on its
 files = st.file_uploader(
     "Pictures to classify", accept_multiple_files=True, label_visibility="collapsed"
 )
-st.caption(plain(context.summary))
+st.caption(plain(f"{dataset.name} · {sidebar.describe(settings)}"))
 
 pictures, refused = uploads.prepare(files, model)
 for name, reason in refused:

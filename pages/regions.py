@@ -6,7 +6,7 @@ from core.data import toy
 from core.neighbors.search import checked_k
 from pages.ui import cache, charts, shell, sidebar
 
-settings = shell.context().settings
+settings = shell.choices().settings
 
 st.title("Regions")
 st.markdown(

@@ -1,5 +1,7 @@
 """Sweep k and the metric, and watch the validation accuracy come in."""
 
+import itertools
+
 import streamlit as st
 
 from core.evaluation.sweep import best, run
@@ -11,8 +13,7 @@ from pages.ui.text import plain
 
 FOLDS = {"Hold-out": 1, "5-fold": 5, "10-fold": 10}
 
-context = shell.context()
-dataset, settings = context.dataset, context.settings
+dataset, _, settings = shell.data_and_settings()
 
 st.title("Tune")
 st.markdown(
@@ -92,7 +93,5 @@ st.caption(
 )
 
 if not finished and not stopped:
-    steps = run(sweeps)
-    for _ in sweeps:
-        next(steps, None)
+    list(itertools.islice(run(sweeps), len(sweeps)))
     st.rerun()

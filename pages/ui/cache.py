@@ -43,6 +43,11 @@ def split(dataset: Dataset) -> Split:
 
 
 @_shared(8)
+def gallery_order(dataset: Dataset) -> np.ndarray:
+    return dataset.interleaved(split(dataset).development)
+
+
+@_shared(8)
 def mean_images(dataset: Dataset) -> np.ndarray:
     return dataset.mean_images(split(dataset).development)
 

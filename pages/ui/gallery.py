@@ -23,6 +23,12 @@ def data_url(image: Image.Image) -> str:
     return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
 
 
+def preview(picture: Image.Image) -> Image.Image:
+    """Shrink a picture, in place, to what a tile can show."""
+    picture.thumbnail((240, 240))
+    return picture
+
+
 def tile(
     image: np.ndarray | Image.Image, caption: str, note: str = "", label: int | None = None
 ) -> Tile:

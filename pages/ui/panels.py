@@ -6,7 +6,10 @@ from html import escape
 import numpy as np
 import streamlit as st
 
+from core.data.dataset import Dataset
+
 from .colors import class_color
+from .text import plain
 
 PIXEL_WINDOW = 32
 
@@ -22,6 +25,17 @@ def pixel_numbers(channel: np.ndarray) -> None:
     )
     style = f"--columns:{window.shape[1]};grid-template-columns:repeat({window.shape[1]},1fr)"
     st.html(f'<div class="pixel-scroll"><div class="pixels" style="{style}">{cells}</div></div>')
+
+
+def reading_notes(dataset: Dataset) -> None:
+    """What was odd about the files, and which were left out."""
+    for note in dataset.notes:
+        st.warning(plain(note), icon=":material/info:")
+    if dataset.skipped:
+        with st.expander(f"Left out: {len(dataset.skipped):,}", icon=":material/block:"):
+            st.dataframe(
+                dict(zip(("File", "Reason"), zip(*dataset.skipped, strict=True), strict=True))
+            )
 
 
 def file_name(name: str) -> None:

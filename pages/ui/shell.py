@@ -5,10 +5,13 @@ from pathlib import Path
 
 import streamlit as st
 
+from core.data.dataset import Dataset
 from core.errors import InputError
+from core.evaluation.splits import Split
 from core.neighbors.warm import warm_up
+from core.settings import Settings
 
-from . import sidebar
+from . import cache, datasets, sidebar
 from .text import plain
 
 _HERE = Path(__file__).parent
@@ -29,21 +32,28 @@ def run(page: st.Page) -> None:
     st.logo(ICON, size="large")
     st.html(_HERE / "app.css")
     try:
-        st.session_state["context"] = sidebar.show()
+        st.session_state["choices"] = sidebar.show()
         page.run()
     except InputError as error:
         st.error(plain(str(error)), icon=":material/error:")
     _warm_up_in_background()  # last, because compiling would slow the drawing of the first screen
 
 
-def context() -> sidebar.Context:
-    """The dataset and settings on screen. Every page starts by asking for them, once."""
-    if "context" not in st.session_state:
+def choices() -> sidebar.Choices:
+    """What the sidebar shows. Every page starts by asking for it, once."""
+    if "choices" not in st.session_state:
         # Until `st.navigation` has been called once, Streamlit serves a deep link straight from
         # the folder `pages/`, without running dashboard.py.
         navigation()
         st.rerun()
-    return st.session_state.pop("context")
+    return st.session_state.pop("choices")
+
+
+def data_and_settings() -> tuple[Dataset, Split, Settings]:
+    """`choices`, for a page that needs the dataset."""
+    chosen = choices()
+    dataset = datasets.load(chosen.source, chosen.reading)
+    return dataset, cache.split(dataset), chosen.settings
 
 
 @st.cache_resource(show_spinner=False)

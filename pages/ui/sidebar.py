@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from core.data.dataset import Dataset
-from core.evaluation.splits import Split
+from core.data.source import Reading
 from core.neighbors.metrics import METRICS
 from core.neighbors.voting import WEIGHTINGS
 from core.settings import Settings
@@ -14,15 +13,10 @@ from . import cache, datasets
 
 
 @dataclass(frozen=True)
-class Context:
-    dataset: Dataset
-    split: Split
+class Choices:
+    source: str
+    reading: Reading
     settings: Settings
-
-    @property
-    def summary(self) -> str:
-        """The choices in words, for where the sidebar is folded away."""
-        return f"{self.dataset.name} · {describe(self.settings)}"
 
 
 def describe(settings: Settings) -> str:
@@ -38,10 +32,10 @@ def adopt(settings: Settings) -> None:
     st.session_state.update(metric=settings.metric, k=settings.k, weights=settings.weights)
 
 
-def show() -> Context:
+def show() -> Choices:
     usual = Settings()
     with st.sidebar:
-        source = datasets.choose()
+        source, reading = datasets.choose()
         st.subheader("Model")
         metric = st.selectbox(
             "Distance",
@@ -64,5 +58,4 @@ def show() -> Context:
             width="stretch",
             help="\n".join(f"- **{name}**: {meaning}" for name, meaning in WEIGHTINGS.items()),
         )
-    dataset = datasets.load(source)
-    return Context(dataset, cache.split(dataset), Settings("pixels", metric, k, weights))
+    return Choices(source, reading, Settings("pixels", metric, k, weights))

@@ -12,6 +12,8 @@ from core.data.dataset import Skipped
 from core.errors import InputError
 from core.model import Model
 
+from . import gallery, progress
+
 
 class Picture(NamedTuple):
     name: str
@@ -25,21 +27,20 @@ def _prepared(file: UploadedFile, model: Model) -> Picture | Skipped:
     except InputError as error:
         return Skipped(file.name, str(error))
     pixels = model.prepare(picture)
-    picture.thumbnail((240, 240))
-    return Picture(file.name, picture, pixels)
+    return Picture(file.name, gallery.preview(picture), pixels)
 
 
 def prepare(files: Sequence[UploadedFile], model: Model) -> tuple[list[Picture], list[Skipped]]:
     """The pictures in the model's form, each decoded only once, and the files that are none."""
-    known, bar = st.session_state.setdefault("pictures", {}), st.empty()
+    known = st.session_state.setdefault("pictures", {})
     keys = [(file.file_id, model.form, model.cutout) for file in files]
     for key in known.keys() - set(keys):
         del known[key]
-    for done, (key, file) in enumerate(zip(keys, files, strict=True)):
-        if key not in known:
-            bar.progress(done / len(files), "Reading the pictures…")
-            known[key] = _prepared(file, model)
-    bar.empty()
+    with progress.bar() as report:
+        for done, (key, file) in enumerate(zip(keys, files, strict=True)):
+            if key not in known:
+                report("Reading the pictures", done, len(files))
+                known[key] = _prepared(file, model)
     results = [known[key] for key in keys]
     return [r for r in results if isinstance(r, Picture)], [
         r for r in results if isinstance(r, Skipped)

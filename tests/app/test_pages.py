@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from core import NeighborIndex
-from core.data.sources import SOURCES_VARIABLE
+from core.data.loading import SOURCES_VARIABLE
 from pages.ui.shell import PAGES
-from tests.making import encoded, on_paper, write_idx
+from tests.making import encoded, on_paper, places_files, shade, write_files, write_idx, zipped
 
 
 def html(app):
@@ -103,3 +103,35 @@ def test_a_truncated_source_gets_a_message_and_the_session_carries_on(
     app = open_page()
     assert "train-images-idx3-ubyte is truncated" in words(app)
     assert not app.selectbox(key="data").set_value("mnist-sample").run().error
+
+
+def test_a_card_offers_the_download_and_a_failure_says_what_to_do(open_page, mnist_mirror):
+    app = open_page(data="kmnist")
+    assert "92.1% for k-NN" in words(app)
+    app.button(key="download").click().run()
+    assert "answered 404" in app.error[0].value
+    app.selectbox(key="data").set_value("mnist").run().button(key="download").click().run()
+    assert [metric.value for metric in app.metric] == ["50,000", "10,000", "10,000"]
+
+
+def test_places_has_no_download_button_and_opens_on_its_preset(open_page, cache):
+    app = open_page(data="places365")
+    assert not app.main.button
+    assert "nearsight download places365" in app.code[0].value
+    write_files(cache / "places365", places_files())
+    assert app.run().main.selectbox[0].options == ["highway", "living_room", "mountain"]
+
+
+def test_an_upload_that_is_no_dataset_can_be_replaced(open_page):
+    app, files = (
+        open_page(data="your images"),
+        {"a/1.png": shade(1, (99, 99)), "b/1.png": shade(2, (99, 99)), "b/2.png": b""},
+    )
+    upload(app, ("set.zip", b"no zip"))
+    assert "set.zip is damaged" in words(app)
+    upload(app, ("set.zip", zipped(files)))
+    assert "64 × 64 grey" in app.text[0].value
+    assert app.dataframe[0].value["File"].tolist() == ["b/2.png"]
+    app.selectbox(key="size").set_value(16).run()
+    assert "16 × 16 grey" in app.text[0].value
+    assert open_page(data="your images").title[0].value == "Your images"  # another visitor

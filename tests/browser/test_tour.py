@@ -1,3 +1,4 @@
+import os
 import re
 import shutil
 import subprocess
@@ -23,10 +24,11 @@ def test_a_deep_link_on_a_fresh_server_through_all_pages(serve, page, expect, di
 
     page.get_by_role("link", name="Explore").click()
     second = page.locator(".st-key-images button.tile").nth(1)
+    second_row = int(second.get_attribute("data-id"))
     second.click()
     expect(second).to_have_attribute("aria-pressed", "true")
     expect(page.locator(".pixels span")).to_have_text(
-        [str(value) for value in digits.images[1].ravel()]
+        [str(value) for value in digits.images[second_row].ravel()]
     )
     expect(page.locator(".st-key-nearest-l1 .tile")).to_have_count(8)
     expect(second.locator("img")).to_have_css("image-rendering", "pixelated")
@@ -104,6 +106,6 @@ def test_an_installed_wheel_runs_from_any_folder(serve, page, expect, tmp_path):
     expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(253, 252, 250)")
     done = subprocess.run(
         [site / "bin/nearsight", "evaluate", "mnist-sample"],
-        cwd=elsewhere, env={"PYTHONPATH": str(site)}, capture_output=True, text=True,
+        cwd=elsewhere, env={**os.environ, "PYTHONPATH": str(site)}, capture_output=True, text=True,
     )  # fmt: skip
     assert "949 of 1,000" in done.stdout, done.stderr
