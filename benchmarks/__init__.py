@@ -1,0 +1,1 @@
+"""Speed beside the peers, as ratios taken in one run. See docs/performance.md."""
