@@ -13,7 +13,7 @@ from .errors import InputError
 COMMANDS = {
     "app": "open the dashboard",
     "download": "fetch and verify a catalogue dataset",
-    "inspect": "say what a dataset holds",
+    "inspect": "say what a dataset holds, and audit it",
     "tune": "compare settings on validation images",
     "evaluate": "train on all but the test images, and score on those",
 }

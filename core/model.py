@@ -1,5 +1,6 @@
 """Settings, features and a classifier together: images in, predictions out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -32,18 +33,28 @@ class Model:
     cutout: Cutout | None
     rows: np.ndarray  # which images of the dataset it holds
     labels: np.ndarray
+    scale: Callable[[np.ndarray], np.ndarray]
     index: NeighborIndex
 
     @classmethod
     def fit(cls, dataset: Dataset, rows: np.ndarray, settings: Settings) -> "Model":
         """Train on these rows of the dataset, which for k-NN is to remember them."""
         images = dataset.take(rows)
-        features = look_up(FEATURES, settings.features, "features")(images)
+        feature = look_up(FEATURES, settings.features, "features")
+        extracted = feature.extract(images)
+        scale = feature.fitted(extracted)
         # Pictures that we resized have no conventions but that resizing, which `form` repeats.
         cutout = None if dataset.resized_to else find_cutout(images)
-        index = NeighborIndex(features, settings.metric)
+        index = NeighborIndex(scale(extracted), settings.metric)
         return cls(
-            settings, dataset.classes, dataset.form, cutout, rows, dataset.labels[rows], index
+            settings,
+            dataset.classes,
+            dataset.form,
+            cutout,
+            rows,
+            dataset.labels[rows],
+            scale,
+            index,
         )
 
     def voting(self, k: int, weights: str) -> "Model":
@@ -59,7 +70,7 @@ class Model:
         return cut_out(picture, self.form, self.cutout) if self.cutout else self.form.apply(picture)
 
     def search(self, images: np.ndarray, k: int) -> Found:
-        return self.index.search(FEATURES[self.settings.features](images), k)
+        return self.index.search(self.scale(FEATURES[self.settings.features].extract(images)), k)
 
     def decide(self, found: Found) -> Predictions:
         """Vote among the first k of the neighbours found."""

@@ -163,3 +163,31 @@ def places_files(train=6, val=5):
             {f"data_256{name}": photo(*trains[name]) for name in trains}
         ),
     }
+
+
+def three_times(images):
+    """Each image as it is, re-encoded and resized, in class folders that mean nothing."""
+    files, labels = {}, np.random.default_rng(0).integers(0, 4, len(images))
+    for number, (image, label) in enumerate(zip(images, labels, strict=True)):
+        factor = (0.75, 2)[number % 2]
+        resized = image.resize((round(image.width * factor), round(image.height * factor)))
+        files[f"{label}/{number}.png"] = encoded(image, compress_level=1)
+        files[f"{label}/{number} again.jpg"] = encoded(image, "JPEG", quality=70)
+        files[f"{label}/{number} resized.png"] = encoded(resized, compress_level=1)
+    return files
+
+
+HOSTILE = ["=1+1", "<b>x</b>", "*a*_[b]"]
+
+
+def hostile_names(digits):
+    """Files and a table of labels, with a wrong label and a conflicting copy among them."""
+    rows = np.flatnonzero(digits.labels < 3)[:150]
+    labels = digits.labels[rows].copy()
+    labels[:12] = (labels[:12] + 1) % 3
+    files = {f"@{i}.png": encoded(digits.images[row]) for i, row in enumerate([*rows, rows[20]])}
+    labels = [*labels, (labels[20] + 1) % 3]
+    table = "file,label\n" + "".join(
+        f"@{i}.png,{HOSTILE[label]}\n" for i, label in enumerate(labels)
+    )
+    return {**files, "labels.csv": table.encode()}

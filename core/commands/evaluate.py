@@ -2,13 +2,14 @@ import argparse
 import json
 from dataclasses import asdict
 
-from ..evaluation.splits import split_dataset
-from ..evaluation.tuning import complete_settings, count_correct
+from ..evaluation.export import estimate_fields
+from ..evaluation.ledger import summary
+from ..evaluation.tuning import complete_settings, final_answers
 from ..features import FEATURES
 from ..neighbors.metrics import METRICS
 from ..neighbors.voting import WEIGHTINGS
 from ..progress import Progress
-from .options import add_source, load_source, warn_about, whole_number
+from .options import add_source, split_source, whole_number
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,18 +26,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace, progress: Progress) -> str:
-    dataset = load_source(options, progress)
-    warn_about(dataset)
-    split = split_dataset(dataset)
-    given = (options.features, options.metric, options.k, options.weights)
-    settings = complete_settings(dataset, split, *given, progress)
-    correct, total = count_correct(dataset, split, settings, progress), len(split.test)
-    if options.json:
-        figures = {"correct": correct, "total": total, "accuracy": correct / total}
-        return json.dumps(
-            {**figures, "classifier": options.classifier, **asdict(settings)}, indent=2
-        )
-    return (
-        f"k-NN ({settings}), trained on {len(split.development):,} images\n"
-        f"Test accuracy {correct / total:.2%}: {correct:,} of {total:,}"
+    split = split_source(options, progress)
+    settings = complete_settings(
+        split, options.features, options.metric, options.k, options.weights, progress
     )
+    answers = final_answers(split, settings, progress)
+    if not options.json:
+        model = f"k-NN ({settings}), trained on {len(split.development):,} images"
+        return "\n".join([model, *summary(split, answers), "Ranges are 95% confidence intervals."])
+    figures = {
+        "correct": int(answers.right.sum()),
+        "total": len(answers.rows),
+        **estimate_fields("accuracy", answers.estimate("accuracy")),
+        **estimate_fields("balanced", answers.estimate("balanced")),
+        "baseline": answers.exam.baseline(split.dataset.labels[split.development], "accuracy"),
+        "left_out_of_training": [split.dataset.path(row) for row in split.left_out.tolist()],
+    }
+    return json.dumps({**figures, "classifier": options.classifier, **asdict(settings)}, indent=2)

@@ -1,9 +1,11 @@
 """Options that several commands share."""
 
 import argparse
+import os
 import sys
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import asdict, fields
+from pathlib import Path
 
 from ..data.catalogue import CATALOGUE
 from ..data.dataset import Dataset
@@ -11,6 +13,8 @@ from ..data.form import FITS
 from ..data.loading import load_dataset
 from ..data.readers.places import PRESETS
 from ..data.source import MAX_SIDE, Reading
+from ..errors import InputError
+from ..evaluation.splits import Split
 from ..progress import Progress
 from .terminal import printable
 
@@ -58,18 +62,37 @@ def add_source(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def reading_of(options: argparse.Namespace) -> Reading:
+    return Reading(**{field.name: getattr(options, field.name) for field in fields(Reading)})
+
+
 def load_source(options: argparse.Namespace, progress: Progress) -> Dataset:
-    reading = {field.name: getattr(options, field.name) for field in fields(Reading)}
-    return load_dataset(options.source, progress=progress, **reading)
+    return load_dataset(options.source, progress=progress, **asdict(reading_of(options)))
 
 
-def warn_about(dataset: Dataset) -> None:
-    """Tell standard error what a score's reader should know about the data behind it."""
-    skipped = (
-        [f"{len(dataset.skipped):,} left out; `nearsight inspect` lists them."]
-        if dataset.skipped
-        else []
-    )
+def split_source(options: argparse.Namespace, progress: Progress, seed: int = 0) -> Split:
+    """Load and split, and tell standard error what a score's reader should know of the data."""
+    dataset = load_source(options, progress)
     dataset.require_classes()
-    for note in [*dataset.notes, *skipped]:
+    split = Split(dataset, seed, progress)
+    skipped = f"Files skipped: {len(dataset.skipped):,}. `nearsight inspect` lists them."
+    for note in [*dataset.notes, *split.notes, *[skipped] * bool(dataset.skipped)]:
         print(f"Note: {printable(note)}", file=sys.stderr)
+    return split
+
+
+def new_file(text: str) -> Path:
+    """An output's path, checked before the work, so that `--csv labels.csv` loses nothing."""
+    if os.path.lexists(text):
+        raise argparse.ArgumentTypeError(f"{text!r} exists already, and is not overwritten")
+    if not Path(text).parent.is_dir():
+        raise argparse.ArgumentTypeError(f"there is no folder {str(Path(text).parent)!r}")
+    return Path(text)
+
+
+def write_file(path: Path, content: bytes) -> None:
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror}.") from error

@@ -2,14 +2,17 @@ import argparse
 import json
 from dataclasses import asdict
 
-from ..evaluation.splits import split_dataset
-from ..evaluation.sweep import Score, best
-from ..evaluation.tuning import USUAL_MAX_K, USUAL_METRICS, Grid, tune
+from ..evaluation.export import evaluate_command, records, results_csv, tune_command
+from ..evaluation.leaderboard import Leaderboard
+from ..evaluation.report import html_report
+from ..evaluation.scores import CRITERIA
+from ..evaluation.splits import LEAVE_ONE_OUT, method_name
+from ..evaluation.tuning import USUAL_MAX_K, USUAL_METRICS, Plan, tune, validation_answers
 from ..features import FEATURES
 from ..neighbors.metrics import METRICS
 from ..neighbors.voting import WEIGHTINGS
 from ..progress import Progress
-from .options import add_source, load_source, warn_about, whole_number
+from .options import add_source, new_file, reading_of, split_source, whole_number, write_file
 from .terminal import table
 
 
@@ -22,6 +25,10 @@ def k_values(text: str) -> list[int]:
     return values
 
 
+def fold_count(text: str) -> int:
+    return LEAVE_ONE_OUT if text.lower() in ("loo", "leave-one-out") else whole_number(1)(text)
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
     add = parser.add_argument
@@ -29,33 +36,67 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--metric", nargs="+", type=str.lower, choices=METRICS, default=USUAL_METRICS)
     add("--k", nargs="+", type=k_values, help=f"such as 1-20 or 1 3 5 (default: 1-{USUAL_MAX_K})")
     add("--weights", nargs="+", type=str.lower, choices=WEIGHTINGS, default=list(WEIGHTINGS))
-    add("--folds", type=whole_number(1), default=1, help="cross-validate; 1 is a single hold-out")
+    add("--folds", type=fold_count, help="N folds, 1 for a hold-out, or loo (default: by size)")
+    add("--criterion", choices=CRITERIA, help="default: balanced if the classes are very uneven")
     add("--seed", type=whole_number(0), default=0, help="for the validation split (default: 0)")
+    add("--csv", type=new_file, metavar="FILE", help="write every result to a new CSV file")
+    add("--report", type=new_file, metavar="FILE", help="write a new HTML report")
 
 
-def _as_json(score: Score) -> dict[str, object]:
-    figures = {"accuracy": score.accuracy, "correct": score.correct, "total": score.total}
-    return {**asdict(score.settings), **figures, "folds": score.fold_accuracies}
+def _as_json(board: Leaderboard, folds: int) -> str:
+    results = [
+        {**record, "folds": score.fold_accuracies}
+        for record, score in zip(records(board), board.ranked, strict=True)
+    ]
+    about = {
+        "validation": method_name(folds),
+        "criterion": board.criterion,
+        "baseline": board.baseline,
+    }
+    return json.dumps({**about, "best": results[0], "results": results}, indent=2)
+
+
+def _as_text(board: Leaderboard, folds: int) -> str:
+    rows = [
+        [
+            *map(str, asdict(score.settings).values()),
+            str(score.accuracy),
+            str(score.balanced),
+            "*" * board.ties_best(score),
+        ]
+        for score in board.ranked[:10]
+    ]
+    header = ["features", "metric", "k", "weights", "accuracy (95%)", "balanced (95%)", ""]
+    return (
+        f"{table([header, *rows])}\n\n"
+        f"Best of {len(board.scores)} by {board.measure}: {board.best.settings}, "
+        f"on {board.best.total:,} validation images ({method_name(folds)}).\n"
+        f"Always answering the commonest class gets {board.baseline:.1%}.\n"
+        f"* A paired test can't tell {board.rivals} others from the best."
+    )
 
 
 def run(options: argparse.Namespace, progress: Progress) -> str:
-    dataset = load_source(options, progress)
-    warn_about(dataset)
+    split = split_source(options, progress, options.seed)
     ks = sorted({k for values in options.k or () for k in values})
-    grid = Grid(options.features, options.metric, ks, options.weights)
-    split = split_dataset(dataset, options.seed)
-    scores = tune(dataset, split, grid, options.folds, options.seed, progress)
-    winner = best(scores)
-    if options.json:
-        return json.dumps(
-            {"best": _as_json(winner), "results": list(map(_as_json, scores))}, indent=2
-        )
-    rows = [
-        [*map(str, asdict(score.settings).values()), f"{score.accuracy:.2%}"]
-        for score in sorted(scores, key=lambda score: (-score.accuracy, score.settings.k))[:10]
-    ]
-    return (
-        f"{table([['features', 'metric', 'k', 'weights', 'accuracy'], *rows])}\n\n"
-        f"Best of {len(scores)}: {winner.settings}, with {winner.accuracy:.2%} "
-        f"of {winner.total:,} validation images."
+    plan = Plan(
+        options.features, options.metric, ks, options.weights, options.folds, options.criterion
     )
+    board, sweeps = tune(split, plan, progress)
+    folds, winner, reading = plan.folds_for(split), board.best.settings, reading_of(options)
+    if options.csv:
+        write_file(options.csv, results_csv(board))
+    if options.report:
+        sweep = next(
+            s for s in sweeps if (s.features, s.metric) == (winner.features, winner.metric)
+        )
+        answers = validation_answers(split, sweep, winner.k, winner.weights)
+        commands = [
+            tune_command(options.source, reading, split, plan, board),
+            evaluate_command(options.source, reading, winner),
+        ]
+        write_file(
+            options.report,
+            html_report(split, folds, board, answers, commands).encode(errors="replace"),
+        )
+    return _as_json(board, folds) if options.json else _as_text(board, folds)

@@ -56,7 +56,7 @@ FASHION_SAMPLE = replace(
     title="Fashion-MNIST sample",
     about="5,000 shop photos of clothes, shoes and bags.",
     size=_SAMPLE_SIZE,
-    defaults=Settings(metric="l1", k=4),
+    defaults=Settings(metric="l1", k=5),
     published=(),
 )
 KMNIST = Card(

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -34,14 +35,17 @@ class Dataset:
     images: np.ndarray  # uint8, (n, height, width) or (n, height, width, 3)
     labels: np.ndarray  # (n,) positions in `classes`
     classes: tuple[str, ...]
-    parts: np.ndarray  # (n,) TRAIN, VALIDATION or TEST; all TRAIN if the source has no split
+    parts: np.ndarray  # (n,) TRAIN, then VALIDATION, then TEST; all TRAIN if there is no split
     card: Card | None = None  # only a catalogue dataset has one
     resized_to: Form | None = None  # None where the images came in the form that they have
+    frames: np.ndarray | None = None  # each picture whole, whatever the form, to find copies by
+    from_pictures: bool = False  # whether it came as image files, and not as arrays
     paths: Sequence[str] = ()  # each image's file, if it had one of its own
     find_file: Callable[[int], File | None] | None = None  # the original of a resized image
     spans: np.ndarray = field(
         default_factory=lambda: np.zeros(0, int)
     )  # (n, 2) in Places365's tars
+    entry: Path | None = None  # where the store keeps it; never for an upload
     skipped: tuple[Skipped, ...] = ()
     notes: tuple[str, ...] = ()  # what a user should know about how it was read
 
@@ -54,10 +58,12 @@ class Dataset:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of all the content, to key caches on."""
+        facts = (self.name, self.classes, self.paths, self.skipped, self.notes, self.card)
         digest = hashlib.sha256(
-            repr((self.images.shape, self.classes, self.resized_to, self.card)).encode()
+            repr((facts, self.images.shape, self.resized_to, self.from_pictures)).encode()
         )
-        for array in (self.images, self.labels, self.parts):
+        frames = [] if self.frames is None else [self.frames]
+        for array in (self.images, self.labels, self.parts, *frames):
             digest.update(np.ascontiguousarray(array).data)
         return digest.hexdigest()[:24]
 
@@ -73,6 +79,14 @@ class Dataset:
 
     def noting(self, note: str) -> "Dataset":
         return replace(self, notes=(*self.notes, note))
+
+    def path(self, row: int) -> str:
+        """An image's file, or else its place in its part of the source, counted from 0."""
+        if self.paths:
+            return self.paths[row]
+        return (
+            f"{PART_NAMES[self.parts[row]]} #{row - np.searchsorted(self.parts, self.parts[row])}"
+        )
 
     def take(self, rows: np.ndarray) -> np.ndarray:
         """The images at these rising row numbers: a view, not a copy, if they have no gaps."""

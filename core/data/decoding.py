@@ -14,6 +14,7 @@ from .form import Form
 from .images import SUFFIXES, upright_size
 from .source import Reading
 
+FRAME = (32, 32, 3)
 _SMALL = 64  # images of one size up to this side are left as they are
 _MANY = 50_000  # from this many images on, the working side is halved
 
@@ -24,6 +25,7 @@ class Decoded(NamedTuple):
     reason: str = ""  # why there are no pixels
     resized: bool = False
     bits: int = 0  # that a 16-bit file needed
+    frame: np.ndarray | None = None  # all of the picture, squeezed to FRAME
 
 
 def size_of(file: File) -> tuple[int, int] | None:
@@ -53,14 +55,15 @@ def suitable_form(files: list[File], reading: Reading) -> Form:
     return reading.form(max(round(side * stretch), 1), max(round(side / stretch), 1), True)
 
 
-def _decode(file: File, form: Form) -> Decoded:
+def _decode(file: File, form: Form, frames: bool) -> Decoded:
     try:
         with file.open() as stream:
             image = form.read(stream)
     except InputError as error:
         return Decoded(file, None, str(error))
     resized = image.info["size"] != (form.width, form.height)
-    return Decoded(file, form.apply(image), "", resized, image.info["bits"])
+    frame = np.asarray(image.resize(FRAME[:2], reducing_gap=3).convert("RGB")) if frames else None
+    return Decoded(file, form.apply(image), "", resized, image.info["bits"], frame)
 
 
 def _batches(files: Iterable[File]) -> Iterator[list[File]]:
@@ -75,9 +78,9 @@ def _batches(files: Iterable[File]) -> Iterator[list[File]]:
     yield batch
 
 
-def decode_files(files: Iterable[File], form: Form) -> Iterator[Decoded]:
+def decode_files(files: Iterable[File], form: Form, frames: bool = True) -> Iterator[Decoded]:
     """Each file's outcome, in order. Only one original for each thread is in memory at a time."""
-    batches = each(lambda batch: [_decode(file, form) for file in batch], _batches(files))
+    batches = each(lambda batch: [_decode(file, form, frames) for file in batch], _batches(files))
     return itertools.chain.from_iterable(batches)
 
 
@@ -89,6 +92,7 @@ def on_one_scale(decoded: list[Decoded], form: Form) -> Form:
     form = replace(form, bits=max([form.bits, *(item.bits for item in decoded)]))
     darker = [item for item in decoded if 0 < item.bits < form.bits]
     for item, again in zip(darker, decode_files([item.file for item in darker], form), strict=True):
-        if item.pixels is not None and again.pixels is not None:
-            item.pixels[:] = again.pixels
+        for old, new in (item.pixels, again.pixels), (item.frame, again.frame):
+            if old is not None and new is not None:
+                old[:] = new
     return form

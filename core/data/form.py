@@ -27,7 +27,8 @@ class Form:
 
     def read(self, source: ImageSource) -> Image.Image:
         """Decode a file, no larger than this form needs."""
-        return read_image(source, at_least=2 * max(self.width, self.height), bits=self.bits)
+        # The floor gives all usual sizes the same decoded image, and so the same copies and split.
+        return read_image(source, at_least=2 * max(self.width, self.height, 64), bits=self.bits)
 
     def apply(self, image: Image.Image) -> np.ndarray:
         """The one way from a decoded image to a dataset's pixels, for training and predicting."""

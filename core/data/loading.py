@@ -159,7 +159,7 @@ def _in_form(dataset: Dataset, source: Source) -> Dataset:
     for row, image in enumerate(dataset.images):
         source.progress("Resizing", row, len(dataset))
         images[row] = form.apply(Image.fromarray(image))
-    return replace(dataset, images=images, resized_to=form)
+    return replace(dataset, images=images, resized_to=form, frames=dataset.images)
 
 
 def _with_notes(dataset: Dataset) -> Dataset:

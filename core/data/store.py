@@ -1,7 +1,7 @@
 """Datasets that were read before, kept in the cache folder ready to be memory-mapped.
 
-An entry is one file: the images in NumPy's format, then everything else as JSON. It is only ever
-a shortcut, so one that is stale, damaged or can't be written is passed over.
+An entry is one file: the images in NumPy's format, the other facts as JSON, then any frames.
+It is only a shortcut, so one that is stale, damaged or can't be written is passed over.
 """
 
 import contextlib
@@ -22,7 +22,7 @@ from .dataset import Dataset, Skipped
 from .files import File
 from .form import Form
 
-_VERSION = 1  # raise it when a reader's result changes
+_VERSION = 1  # raise it when a reader's result, or a remembered one, changes
 
 
 def cache_folder() -> Path:
@@ -64,7 +64,10 @@ def _checksum(images: np.ndarray) -> int:
 
 def _save(path: Path, signature: str, dataset: Dataset) -> None:
     images = np.ascontiguousarray(dataset.images)
+    frames = np.ascontiguousarray(images[:0] if dataset.frames is None else dataset.frames)
     facts = {
+        "from_pictures": dataset.from_pictures,
+        "frames": frames.shape,
         **{
             name: getattr(dataset, name)
             for name in ("name", "classes", "paths", "skipped", "notes")
@@ -72,13 +75,15 @@ def _save(path: Path, signature: str, dataset: Dataset) -> None:
         **{name: getattr(dataset, name).tolist() for name in ("labels", "parts", "spans")},
         "resized_to": dataset.resized_to and asdict(dataset.resized_to),
         "signature": signature,
-        "checksum": _checksum(images),
+        "checksum": [_checksum(images), _checksum(frames)],
     }
     draft = path.with_suffix(".part")
     try:
         with draft.open("wb") as file:
             np.save(file, images)
-            file.write(zlib.compress(json.dumps(facts).encode(), 1))  # zlib has its own checksum
+            packed = zlib.compress(json.dumps(facts).encode(), 1)  # zlib has its own checksum
+            np.save(file, np.frombuffer(packed, np.uint8))
+            frames.tofile(file)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
@@ -89,10 +94,15 @@ def _open(path: Path, signature: str) -> Dataset | None:
         images = np.lib.format.open_memmap(path, "r")
         with path.open("rb") as file:
             file.seek(images.offset + images.nbytes)
-            facts = json.loads(zlib.decompress(file.read()))
+            facts = json.loads(zlib.decompress(np.lib.format.read_array(file).data))
+            whole = np.memmap(file, np.uint8, "r", file.tell() - 1)[1:]  # a map can't be empty
+        frames = np.asarray(whole).reshape(facts["frames"])
     except Exception:  # missing, or damaged in any of many ways
         return None
-    if facts["signature"] != signature or facts["checksum"] != _checksum(images):
+    if facts["signature"] != signature or facts["checksum"] != [
+        _checksum(images),
+        _checksum(frames),
+    ]:
         return None
     return Dataset(
         facts["name"],
@@ -101,6 +111,9 @@ def _open(path: Path, signature: str) -> Dataset | None:
         tuple(facts["classes"]),
         np.array(facts["parts"], np.int8),
         resized_to=facts["resized_to"] and Form(**facts["resized_to"]),
+        frames=frames if len(frames) else None,
+        from_pictures=facts["from_pictures"],
+        entry=path,
         paths=facts["paths"],
         spans=np.array(facts["spans"], np.int64),
         skipped=tuple(Skipped(*pair) for pair in facts["skipped"]),
@@ -125,3 +138,17 @@ def stored(
         with contextlib.suppress(OSError):
             _save(path, signature, dataset)
     return _open(path, signature) or dataset
+
+
+def remembered(dataset: Dataset, name: str, work: Callable[[], np.ndarray]) -> np.ndarray:
+    """An array worked out from a dataset, kept beside its entry if it has one."""
+    if dataset.entry is None:
+        return work()
+    path, key = dataset.entry.with_suffix(f".{name}.npz"), f"{_VERSION}-{dataset.fingerprint}"
+    # Missing, stale, or damaged or half written, which the zip's checksum shows.
+    with contextlib.suppress(Exception), path.open("rb") as file:
+        return np.load(file)[key]
+    result = work()
+    with contextlib.suppress(OSError):
+        np.savez(path, allow_pickle=False, **{key: result})
+    return result

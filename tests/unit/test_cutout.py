@@ -3,13 +3,13 @@ import pytest
 from PIL import Image
 
 from core import load_dataset
-from core.evaluation.splits import split_dataset
+from core.evaluation.splits import Split
 from core.model import Model
 from tests.making import encoded, on_paper
 
 
 def fitted(dataset):
-    return Model.fit(dataset, split_dataset(dataset).development, dataset.card.defaults)
+    return Model.fit(dataset, Split(dataset).development, dataset.card.defaults)
 
 
 def given(model, files):

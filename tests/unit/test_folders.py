@@ -11,7 +11,7 @@ from core import InputError, load_dataset
 from core.data import loading
 from core.data.loading import load_uploads
 from core.data.source import Reading
-from core.evaluation.splits import split_dataset
+from core.evaluation.splits import Split
 from core.model import Model
 from core.settings import Settings
 from tests.making import contents, encoded, shade, tarred, write_files, zipped
@@ -135,7 +135,7 @@ def test_a_class_of_one_is_trained_on_and_one_only_in_test_counts_as_wrong(tmp_p
     trains = [f"train/a/{i}.png" for i in range(9)]
     dataset = laid_out(tmp_path, *trains, "train/lone/1.png", "test/new/1.png")
     assert all(
-        "lone" in [dataset.classes[i] for i in dataset.labels[split_dataset(dataset, seed).train]]
+        "lone" in [dataset.classes[i] for i in dataset.labels[Split(dataset, seed).train]]
         for seed in range(9)
     )
     status, output, errors = command("evaluate", tmp_path)

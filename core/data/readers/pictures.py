@@ -10,7 +10,7 @@ import numpy as np
 
 from ...errors import InputError
 from ..dataset import Dataset, Skipped
-from ..decoding import Decoded, decode_files, is_image, on_one_scale, suitable_form
+from ..decoding import FRAME, Decoded, decode_files, is_image, on_one_scale, suitable_form
 from ..files import File
 from ..source import Source
 from .arrays import check_size, number_labels
@@ -86,20 +86,23 @@ def _decoded(source: Source, labelled: list[Labelled], skipped: list[Skipped]) -
     files = [item.file for item in labelled]
     form = suitable_form(files, source.reading)
     check_size(len(files) * math.prod(form.shape), f"{len(files):,} images of {form}")
-    images = np.empty((len(files), *form.shape), np.uint8)
+    images, frames = (np.empty((len(files), *shape), np.uint8) for shape in (form.shape, FRAME))
     kept: list[Labelled] = []
     results: list[Decoded] = []
     for done, (item, result) in enumerate(zip(labelled, decode_files(files, form), strict=True)):
         source.progress("Reading images", done, len(files))
-        if result.pixels is None:
+        if result.pixels is None or result.frame is None:
             skipped.append(Skipped(item.file.path, result.reason))
         else:
-            images[len(kept)] = result.pixels
-            results.append(result._replace(pixels=images[len(kept)]))
+            row = len(kept)
+            images[row], frames[row] = result.pixels, result.frame
+            results.append(result._replace(pixels=images[row], frame=frames[row]))
             kept.append(item)
     if not kept:
         raise InputError(f"No image in {source.name} can be read. {': '.join(skipped[-1])}")
     form = on_one_scale(results, form)
+    resized = form.bits > 8 or any(result.resized for result in results)
+    frames = frames[: len(kept)]
     spelling = one_spelling([item.label for item in kept])
     labels, classes = number_labels(np.array([spelling[item.label] for item in kept], object))
     dataset = Dataset(
@@ -108,7 +111,9 @@ def _decoded(source: Source, labelled: list[Labelled], skipped: list[Skipped]) -
         labels,
         classes,
         np.array([item.part for item in kept], np.int8),
-        resized_to=form if form.bits > 8 or any(result.resized for result in results) else None,
+        resized_to=form if resized else None,
+        frames=frames[..., 0].copy() if _all_grey(frames) else frames,
+        from_pictures=True,
         paths=[item.file.path for item in kept],
         skipped=tuple(sorted(skipped)),
     )

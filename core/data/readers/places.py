@@ -123,7 +123,9 @@ def read(source: Source) -> Dataset | None:
     facts, paths, skipped = np.zeros((total, 4), np.int64), list[str](), []
     with tempfile.TemporaryFile(dir=scratch_folder()) as pixels:
         for tar, labels, part in zip(tars, wanted, (TRAIN, TEST), strict=False):
-            for file, image, reason, *_ in decode_files(_members(source, tar, labels), form):
+            for file, image, reason, *_ in decode_files(
+                _members(source, tar, labels), form, frames=False
+            ):
                 label = labels.pop(_listed_name(file))
                 if image is None:
                     skipped.append(Skipped(file.path, reason))

@@ -1,0 +1,114 @@
+"""The scores of many settings on the same validation images, and which of them wins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..settings import Settings
+from .scores import CRITERIA, SIGNIFICANCE, Estimate, Exam, sums_by
+from .sweep import Sweep
+
+_MOST_FOLDS = 20  # past this, a fold is too small for its own accuracy to mean much
+
+
+@dataclass(frozen=True)
+class Score:
+    settings: Settings
+    correct: int
+    total: int
+    accuracy: Estimate
+    balanced: Estimate
+    fold_accuracies: tuple[float, ...]
+
+    def by(self, criterion: str) -> Estimate:
+        return self.balanced if criterion == "balanced" else self.accuracy
+
+    @property
+    def spread(self) -> float:
+        """The standard deviation over folds, or 0 with a single one."""
+        return float(np.std(self.fold_accuracies, ddof=1)) if len(self.fold_accuracies) > 1 else 0.0
+
+
+def _scores(
+    exam: Exam, folds: np.ndarray, settings: list[Settings], right: np.ndarray
+) -> list[Score]:
+    sizes = np.unique(folds, return_counts=True)[1][:, None]
+    by_fold = sums_by(folds, right) / sizes if len(sizes) <= _MOST_FOLDS else right[:0]
+    columns = (
+        settings,
+        right.sum(axis=0).tolist(),
+        exam.estimates(right, "accuracy"),
+        exam.estimates(right, "balanced"),
+        by_fold.T.tolist(),
+    )
+    return [
+        Score(each, correct, len(right), accuracy, balanced, tuple(accuracies))
+        for each, correct, accuracy, balanced, accuracies in zip(*columns, strict=True)
+    ]
+
+
+class Leaderboard:
+    """The sweeps' scores as they stand. `groups` says which of their images are copies."""
+
+    def __init__(
+        self,
+        sweeps: Sequence[Sweep],
+        groups: np.ndarray,
+        ks: Sequence[int],
+        weightings: Sequence[str],
+        criterion: str,
+    ) -> None:
+        self.criterion, self.scores, self._marks = criterion, list[Score](), []
+        self.finished = all(sweep.finished for sweep in sweeps)
+        first = sweeps[0]
+        rows = np.sort(first.queries)
+        self._exam = Exam(first.labels[rows], groups[rows])
+        learned = first.labels if len(rows) == len(groups) else np.delete(first.labels, rows)
+        self.baseline = self._exam.baseline(learned, criterion)
+        for sweep in sweeps:
+            done = sweep.done  # read once: another visitor may be advancing it
+            order = np.argsort(sweep.queries[:done])
+            rows = sweep.queries[order]
+            exam = Exam(sweep.labels[rows], groups[rows])
+            for weights in weightings if done else ():
+                right = sweep.answers(ks, weights, done)[order] == exam.labels[:, None]
+                settings = [Settings(sweep.features, sweep.metric, k, weights) for k in ks]
+                self.scores += _scores(exam, sweep.folds[rows], settings, right)
+                self._marks.append(right)
+
+    @cached_property
+    def ranked(self) -> list[Score]:
+        """The best first. Among equals, the smallest k and then the one listed first."""
+        return sorted(
+            self.scores,
+            key=lambda score: (-round(score.by(self.criterion).value, 12), score.settings.k),
+        )
+
+    @property
+    def best(self) -> Score:
+        return self.ranked[0]
+
+    @cached_property
+    def p_values(self) -> dict[Settings, float]:
+        """Each setting's paired test against the best. The sweeps must have finished."""
+        right = np.asfortranarray(np.hstack(self._marks))
+        values = self._exam.p_values(right, right[:, self.scores.index(self.best)], self.criterion)
+        return dict(zip((score.settings for score in self.scores), values, strict=True))
+
+    @property
+    def measure(self) -> str:
+        return CRITERIA[self.criterion]
+
+    @property
+    def rivals(self) -> int:
+        """How many other settings can't be told from the best."""
+        return sum(map(self.ties_best, self.scores)) - 1
+
+    def standing(self, score: Score) -> str:
+        return "best" if score is self.best else "can't tell" if self.ties_best(score) else "worse"
+
+    def ties_best(self, score: Score) -> bool:
+        """Whether the paired test can't tell this setting from the best."""
+        return self.p_values[score.settings] >= SIGNIFICANCE

@@ -1,0 +1,45 @@
+"""Would more images help? The same validation images, scored with fewer and fewer to learn from."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from .scores import Estimate, Exam
+from .splits import NEVER, Split
+from .sweep import Sweep
+
+
+def learning_sweeps(split: Split, features: str, metric: str, max_k: int) -> list[Sweep]:
+    """Hold-out sweeps on all the training images, half of them, a quarter and so on, least first.
+
+    Each subset lies within the next, and keeps the classes' shares.
+    """
+    dataset, random = split.dataset, np.random.default_rng(split.seed)
+    train = random.permutation(split.train)
+    labels, places = dataset.labels[train], np.empty(len(train))
+    for label in np.unique(labels):
+        members = labels == label
+        places[members] = (np.arange(members.sum()) + 0.5) / members.sum()
+    train, sweeps = train[np.argsort(places, kind="stable")], []
+    sizes = [len(train) >> halvings for halvings in range(6, 0, -1)]
+    for size in [*(size for size in sizes if size >= len(dataset.classes)), len(train)]:
+        rows = np.union1d(train[:size], split.validation)
+        folds = np.where(np.isin(rows, split.validation), 0, NEVER)
+        sweeps.append(
+            Sweep(dataset.take(rows), dataset.labels[rows], folds, features, metric, max_k)
+        )
+    return sweeps
+
+
+def learning_curve(
+    split: Split, sweeps: Sequence[Sweep], k: int, weights: str, criterion: str
+) -> dict[int, Estimate]:
+    """The score at each training size that has k images, from finished sweeps."""
+    exam, curve = Exam(split.dataset.labels[split.validation], split.groups()[split.held_out]), {}
+    for sweep in sweeps:
+        if k <= sweep.max_k:
+            predicted = sweep.answers([k], weights, sweep.total)[np.argsort(sweep.queries)]
+            [curve[len(sweep.folds) - sweep.total]] = exam.estimates(
+                predicted == exam.labels[:, None], criterion
+            )
+    return curve
