@@ -1,7 +1,5 @@
 """Classify uploaded images, and show why each got its label."""
 
-import math
-
 import numpy as np
 import streamlit as st
 
@@ -10,9 +8,11 @@ from pages.ui.text import plain
 
 PAGE_SIZE = 10
 
-dataset, _, settings = shell.data_and_settings()
+choices = shell.choices()
+split, settings = shell.load(choices), choices.settings
+dataset = split.dataset
 dataset.require_classes()
-model = cache.model(dataset, settings.metric).voting(settings.k, settings.weights)
+model = cache.model(split, settings.features, settings.metric).voting(settings.k, settings.weights)
 
 st.title("Predict")
 st.markdown("Give the model a picture, and see which training images vote on its label.")
@@ -38,20 +38,18 @@ if not pictures:
     st.stop()
 
 images = np.array([picture.pixels for picture in pictures])
-predictions = model.decide(cache.neighbors(dataset, settings.metric, images))
+predictions = model.decide(cache.neighbors(split, settings.features, settings.metric, images))
 
-page = 1
 if len(pictures) > PAGE_SIZE:
     labels = [dataset.classes[label] for label in predictions.labels]
     shares = 100 * predictions.shares.max(axis=1).round(2)
     st.dataframe(
         {"File": [p.name for p in pictures], "Label": labels, "Votes (%)": shares}, height=250
     )
-    page = st.pagination(math.ceil(len(pictures) / PAGE_SIZE))
 
-for i in range((page - 1) * PAGE_SIZE, min(page * PAGE_SIZE, len(pictures))):
+for i in panels.paged(np.arange(len(pictures)), PAGE_SIZE, "pictures"):
     with st.container(border=True):
-        panels.file_name(pictures[i].name)
+        panels.strong(pictures[i].name)
         given, verdict, voters = st.columns([2, 2, 4], gap="medium")
         with given:
             tiles = [

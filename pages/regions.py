@@ -34,5 +34,5 @@ with plot:
     points, labels = toy.make_points(shape, count, noise, seed)
     k = checked_k(settings.k, count)
     classes = cache.regions(points, labels, settings.metric)[settings.weights][k - 1]
-    st.markdown(f"**{sidebar.describe(settings)}**")
+    st.markdown(f"**{sidebar.describe_vote(settings)}**")
     charts.show(charts.regions(classes, toy.EXTENT, points, labels), "regions")

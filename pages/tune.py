@@ -1,97 +1,72 @@
-"""Sweep k and the metric, and watch the validation accuracy come in."""
+"""Sweep the settings, watch the validation scores come in, and take one final score."""
 
 import itertools
 
 import streamlit as st
 
-from core.evaluation.sweep import best, run
-from core.evaluation.tuning import USUAL_METRICS
-from core.neighbors.metrics import METRICS
-from core.neighbors.voting import WEIGHTINGS
-from pages.ui import cache, charts, shell, sidebar
+from core.evaluation.leaderboard import Leaderboard
+from core.evaluation.splits import method_name
+from core.evaluation.sweep import run
+from pages.ui import cache, charts, mistakes, panels, results, shell, sidebar, sweeping
 from pages.ui.text import plain
 
-FOLDS = {"Hold-out": 1, "5-fold": 5, "10-fold": 10}
-
-dataset, _, settings = shell.data_and_settings()
+choices = shell.choices()
+split, settings = shell.load(choices), choices.settings
 
 st.title("Tune")
 st.markdown(
     "Which distance, and how many neighbours? Each setting is scored on validation images that it "
     "did not learn from. The test images play no part."
 )
+panels.find_copies(split)
+plan, max_k, overlay = sweeping.controls()
+folds, criterion = plan.folds_for(split), plan.criterion_for(split)
 
-with st.container(horizontal=True, gap="medium"):
-    metrics = st.pills(
-        "Distances to compare",
-        METRICS,
-        selection_mode="multi",
-        default=USUAL_METRICS,
-        format_func=sidebar.metric_title,
-        key="compare",
-        bind="query-params",
-    )
-    method = st.segmented_control(
-        "Validation",
-        FOLDS,
-        default="Hold-out",
-        required=True,
-        key="validation",
-        bind="query-params",
-        help="Hold-out validates on one part of the images. With folds, each part takes its turn.",
-    )
-    max_k = st.slider(
-        "Largest k", 5, cache.MAX_K, 30, 5, key="max_k", bind="query-params", width=220
-    )
-
-if not metrics:
-    st.info("Choose at least one distance to compare.")
-    st.stop()
-
-request = (dataset.fingerprint, tuple(metrics), method)
-sweeps = [cache.sweep(dataset, metric, FOLDS[method]) for metric in METRICS if metric in metrics]
-done, total = sum(sweep.done for sweep in sweeps), sum(sweep.total for sweep in sweeps)
-finished, stopped = done == total, st.session_state.get("stopped") == request
+pairs = list(itertools.product(plan.features, plan.metrics))
+sweeps = [cache.sweep(split, *pair, folds) for pair in pairs]
+seen = [cache.training(split, *pair) for pair in pairs if overlay]
+with st.spinner("Starting…"):
+    for sweep in sweeps:  # a first step is brief, and spares drawing an empty chart
+        if not sweep.done:
+            sweep.advance()
 ks = range(1, min(max_k, sweeps[0].max_k) + 1)
-scores = [score for sweep in sweeps for score in sweep.scores(ks, WEIGHTINGS)]
-winner = best(scores) if finished else None
+board = Leaderboard(sweeps, split.groups(), ks, plan.weightings, criterion)
+training = Leaderboard(seen, split.groups(), ks, [settings.weights], criterion) if seen else None
+finished = board.finished and (training is None or training.finished)
 
-with st.container(border=True, horizontal=True, vertical_alignment="center"):
-    if winner:
-        spread = f" ± {100 * winner.spread:.1f} over the folds" if FOLDS[method] > 1 else ""
-        st.markdown(
-            f"Best: **{sidebar.describe(winner.settings)}**, "
-            f"with **{winner.accuracy:.1%}**{spread}",
-            width="stretch",
-        )
-        in_use = winner.settings == settings
-        st.button(
-            "In use" if in_use else "Use these settings",
-            key="adopt",
-            type="primary",
-            icon=":material/check:",
-            disabled=in_use,
-            on_click=sidebar.adopt,
-            args=(winner.settings,),
-        )
-    else:
-        state = "Stopped" if stopped else "Validating"
-        st.progress(done / total, f"{state}: {done // len(sweeps):,} of {sweeps[0].total:,} images")
-        st.button(
-            "Resume" if stopped else "Stop",
-            key="resume" if stopped else "stop",
-            icon=":material/play_arrow:" if stopped else ":material/stop:",
-            on_click=st.session_state.update,
-            args=({"stopped": None if stopped else request},),
-        )
-
-charts.show(charts.accuracy_curves(scores, settings.weights, winner), "curves")
+running = sweeping.status(
+    board if finished else None, sweeps + seen, (split.dataset.fingerprint, plan), settings
+)
+charts.show(charts.score_curves(board, settings.weights, training), "curves")
+band = (
+    "one standard deviation over the folds"
+    if charts.has_spread(board)
+    else "a 95% confidence interval"
+)
+dashed = "Dashed lines score images that the model has learned from: at k = 1 each finds itself. "
 st.caption(
-    f"{plain(dataset.name)}, {sweeps[0].total:,} validation images, {settings.weights} votes. "
-    + ("A band is one standard deviation over the folds. " if FOLDS[method] > 1 else "")
-    + "The best is chosen among both kinds of vote."
+    f"{plain(split.dataset.name)}, {method_name(folds)} on {sweeps[0].total:,} images, "
+    f"{settings.weights} votes. A band is {band}. {dashed * overlay}"
+    "The best is chosen among both kinds of vote."
 )
 
-if not finished and not stopped:
-    list(itertools.islice(run(sweeps), len(sweeps)))
+names = ["Leaderboard", "Mistakes", "More data?", "Final score"]
+leaders, errors, learning, final = st.tabs(names, key="tab", on_change="rerun", bind="query-params")
+if running:
+    list(itertools.islice(run(sweeps + seen), len(sweeps)))
     st.rerun()
+elif not finished:
+    st.caption("These fill in when the sweep has finished.")
+elif leaders.open:
+    with leaders:
+        results.leaderboard(split, plan, board, choices)
+elif errors.open:
+    with errors:
+        st.markdown(f"**{sidebar.describe(settings)}**, on the validation images.")
+        mistakes.show(split.dataset, results.answers(split, folds, settings))
+elif learning.open:
+    with learning:
+        results.more_data(split, settings, criterion)
+else:
+    with final:
+        results.final_score(split, settings, board.best.settings)

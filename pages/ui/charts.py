@@ -1,7 +1,8 @@
 """Plotly figures. Streamlit supplies the fonts and backgrounds of the current theme."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,11 @@ import plotly.graph_objects as go
 import streamlit as st
 from PIL import Image, ImageColor, ImageFilter
 
-from core.evaluation.sweep import Score
+from core.evaluation.leaderboard import Leaderboard, Score
+from core.evaluation.scores import CRITERIA, Estimate
+from core.features import FEATURES
 from core.neighbors.metrics import METRICS
+from core.settings import Settings
 
 from .colors import METRIC_COLORS, class_color
 from .gallery import data_url
@@ -45,73 +49,166 @@ def class_balance(classes: Sequence[str], counts: np.ndarray) -> go.Figure:
     return _figure([bars], 230, xaxis=ticks, yaxis_title="Images")
 
 
-def accuracy_curves(every: Sequence[Score], weights: str, winner: Score | None) -> go.Figure:
-    """A line for each metric, in a band of one standard deviation over the folds.
+def _band(
+    xs: list[int], lows: list[float], highs: list[float], color: str, group: str
+) -> dict[str, Any]:
+    edge = {"x": xs + xs[::-1], "y": np.clip(highs + lows[::-1], 0, 1), "mode": "none"}
+    look = {"fill": "toself", "fillcolor": color, "opacity": 0.13}
+    return {**edge, **look, "legendgroup": group, "showlegend": False, "hoverinfo": "skip"}
 
-    If the winner has the other weighting, its line is added, dotted.
-    """
-    traces, curves = [], defaultdict(list)
-    for score in every:
-        curves[score.settings.metric, score.settings.weights].append(score)
-    for (metric, votes), scores in curves.items():
-        ks, color = [score.settings.k for score in scores], METRIC_COLORS[metric]
-        accuracy, spread = (
-            np.array([getattr(s, name) for s in scores]) for name in ("accuracy", "spread")
+
+def _line(xs: list[int], estimates: Sequence[Estimate], name: str, **look: Any) -> dict[str, Any]:
+    hover = {"text": list(map(str, estimates)), "hovertemplate": "%{text}"}
+    return {"x": xs, "y": [each.value for each in estimates], "name": name, **hover, **look}
+
+
+def _score_axis(criterion: str) -> dict[str, str]:
+    return {
+        "title": CRITERIA[criterion].capitalize(),
+        "tickformat": ".1~%",
+    }
+
+
+def has_spread(board: Leaderboard) -> bool:
+    return board.criterion == "accuracy" and any(len(s.fold_accuracies) > 1 for s in board.scores)
+
+
+def _curves(board: Leaderboard) -> Iterator[tuple[Settings, str, list[int], list[Score]]]:
+    """Each curve's first setting, name, values of k and scores."""
+    named = len({score.settings.features for score in board.scores}) > 1
+    for _, group in itertools.groupby(board.scores, lambda score: replace(score.settings, k=0)):
+        scores = list(group)
+        first = scores[0].settings
+        name = f"{first.features}, " * named + METRICS[first.metric].title
+        yield first, name, [score.settings.k for score in scores], scores
+
+
+def score_curves(board: Leaderboard, weights: str, training: Leaderboard | None) -> go.Figure:
+    """A line for each metric and kind of features. The winner's is there whatever its weighting."""
+    traces, winner = [], board.best if board.finished else None
+    for first, name, ks, scores in _curves(board):
+        color, estimates = (
+            METRIC_COLORS[first.metric],
+            [score.by(board.criterion) for score in scores],
         )
-        if votes != weights:
-            if winner in scores:
-                name, dotted = (
-                    f"{METRICS[metric].title}, {votes} votes",
-                    {"color": color, "dash": "dot"},
+        if first.weights == weights:
+            lows, highs = [each.low for each in estimates], [each.high for each in estimates]
+            if has_spread(board):
+                lows, highs = (
+                    [s.accuracy.value + sign * s.spread for s in scores] for sign in (-1, 1)
                 )
-                traces.append(go.Scatter(x=ks, y=accuracy, name=name, mode="lines", line=dotted))
-            continue
-        if spread.any():
-            edge = [*np.minimum(accuracy + spread, 1), *np.maximum(accuracy - spread, 0)[::-1]]
-            band = {"fill": "toself", "fillcolor": color, "opacity": 0.14, "mode": "none"}
+            marker = {
+                "symbol": _SYMBOLS[list(FEATURES).index(first.features)],
+                "size": 6 if len(ks) <= 50 else 4,
+            }
+            traces.append(_band(ks, lows, highs, color, name))
             traces.append(
-                go.Scatter(
-                    x=ks + ks[::-1],
-                    y=edge,
-                    **band,
-                    legendgroup=metric,
-                    showlegend=False,
-                    hoverinfo="skip",
+                _line(
+                    ks,
+                    estimates,
+                    name,
+                    mode="lines+markers",
+                    line={"color": color},
+                    marker=marker,
+                    legendgroup=name,
                 )
             )
-        marker = {
-            "symbol": _SYMBOLS[list(METRICS).index(metric)],
-            "size": 6 if len(ks) <= 50 else 4,
-        }
-        line = {"mode": "lines+markers", "line_color": color, "marker": marker}
+        elif winner in scores:
+            traces.append(
+                _line(
+                    ks,
+                    estimates,
+                    f"{name}, {first.weights} votes",
+                    mode="lines",
+                    line={"color": color, "dash": "dot"},
+                )
+            )
+    for first, name, ks, scores in _curves(training) if training else ():
+        estimates, dashed = (
+            [score.by(board.criterion) for score in scores],
+            {"color": METRIC_COLORS[first.metric], "dash": "dash"},
+        )
         traces.append(
-            go.Scatter(x=ks, y=accuracy, name=METRICS[metric].title, legendgroup=metric, **line)
+            _line(
+                ks,
+                estimates,
+                f"{name}, training",
+                mode="lines",
+                line=dashed,
+                legendgroup=name,
+                showlegend=False,
+            )
         )
     if winner:
         ring = {
             "symbol": "circle-open",
             "size": 18,
             "color": METRIC_COLORS[winner.settings.metric],
-            "line_width": 2,
+            "line": {"width": 2},
         }
         traces.append(
-            go.Scatter(
-                x=[winner.settings.k],
-                y=[winner.accuracy],
-                marker=ring,
+            _line(
+                [winner.settings.k],
+                [winner.by(board.criterion)],
+                "Best",
                 mode="markers",
-                name="Best",
-                hoverinfo="skip",
+                marker=ring,
             )
         )
-    y_axis = {"title": "Validation accuracy", "tickformat": ".1~%", "hoverformat": ".2%"}
     return _figure(
         traces,
-        400,
+        360,
         xaxis_title="Neighbours (k)",
-        yaxis=y_axis,
+        yaxis=_score_axis(board.criterion),
         hovermode="x unified",
         showlegend=True,
+    )
+
+
+def learning_curve(curve: Mapping[int, Estimate], criterion: str) -> go.Figure:
+    sizes, estimates, color = list(curve), list(curve.values()), METRIC_COLORS["l1"]
+    band = _band(
+        sizes, [each.low for each in estimates], [each.high for each in estimates], color, ""
+    )
+    line = _line(sizes, estimates, "", mode="lines+markers", line={"color": color})
+    x_axis = {"title": "Training images", "type": "log", "tickvals": sizes, "tickformat": ","}
+    return _figure([band, line], 320, xaxis=x_axis, yaxis=_score_axis(criterion), showlegend=False)
+
+
+def similarity(places: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -> go.Figure:
+    """Each point carries its number, for selections. Many classes share one trace and no legend."""
+    present, traces = np.unique(labels), []
+    groups = (
+        [np.flatnonzero(labels == label) for label in present]
+        if len(present) <= 30
+        else [np.arange(len(labels))]
+    )
+    for members in groups:
+        names = [chart_text(classes[label]) for label in labels[members]]
+        colors = [class_color(label) for label in labels[members]]
+        marker = {"color": colors if len(groups) == 1 else colors[0], "size": 6, "opacity": 0.8}
+        hover = {
+            "text": names,
+            "hovertemplate": "%{text}<extra></extra>",
+            "customdata": members.tolist(),
+        }
+        traces.append(
+            {
+                "x": places[members, 0],
+                "y": places[members, 1],
+                "name": names[0],
+                "mode": "markers",
+                "marker": marker,
+                **hover,
+            }
+        )
+    return _figure(
+        traces,
+        520,
+        xaxis_visible=False,
+        yaxis_visible=False,
+        dragmode="select",
+        showlegend=len(groups) > 1,
     )
 
 

@@ -12,6 +12,7 @@ export default function ({ parentElement, data, setTriggerValue }) {
     add(cell, "img", { src: tile.src, alt: "" }).style.imageRendering = tile.rendering;
     add(cell, "span", { className: "caption", textContent: tile.caption });
     if (tile.note) add(cell, "span", { className: "note", textContent: tile.note });
+    cell.classList.toggle("picked", "id" in tile && tile.id === data.picked);
     if (data.clickable) {
       cell.dataset.id = tile.id;
       cell.setAttribute("aria-pressed", tile.id === data.picked);

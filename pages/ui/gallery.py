@@ -3,18 +3,16 @@
 import base64
 import io
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 import numpy as np
-import streamlit as st
 from PIL import Image
 
 from core.data.dataset import Dataset
 
+from . import component
 from .colors import class_color
 
 Tile = dict[str, str | int]
-_JS, _CSS = (Path(__file__).with_suffix(suffix).read_text("utf-8") for suffix in (".js", ".css"))
 
 
 def data_url(image: Image.Image) -> str:
@@ -67,11 +65,5 @@ def show(
     on_pick: Callable[[int], None] | None = None,
 ) -> None:
     """Draw tiles at least `size` pixels wide. With `on_pick`, a click passes it the tile's id."""
-
-    def clicked() -> None:
-        if on_pick and isinstance(chosen := st.session_state[key].get("pick"), int):
-            on_pick(chosen)
-
-    component = st.components.v2.component("gallery", js=_JS, css=_CSS)
     data = {"tiles": tiles, "size": size, "picked": picked, "clickable": on_pick is not None}
-    component(key=key, data=data, on_pick_change=clicked)
+    component.mount("gallery", key, data, on_pick)

@@ -1,13 +1,15 @@
 """Small displays that are plain HTML, styled in app.css."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from html import escape
 
 import numpy as np
 import streamlit as st
 
-from core.data.dataset import Dataset
+from core.evaluation.splits import Split
 
+from . import progress
 from .colors import class_color
 from .text import plain
 
@@ -27,9 +29,10 @@ def pixel_numbers(channel: np.ndarray) -> None:
     st.html(f'<div class="pixel-scroll"><div class="pixels" style="{style}">{cells}</div></div>')
 
 
-def reading_notes(dataset: Dataset) -> None:
+def reading_notes(split: Split) -> None:
     """What was odd about the files, and which were left out."""
-    for note in dataset.notes:
+    dataset = split.dataset
+    for note in [*dataset.notes, *split.notes]:
         st.warning(plain(note), icon=":material/info:")
     if dataset.skipped:
         with st.expander(f"Left out: {len(dataset.skipped):,}", icon=":material/block:"):
@@ -38,8 +41,26 @@ def reading_notes(dataset: Dataset) -> None:
             )
 
 
-def file_name(name: str) -> None:
-    st.html(f'<div class="file-name">{escape(name)}</div>')
+def find_copies(split: Split) -> None:
+    """Do, under a progress bar, what the first use of the validation split would do unseen."""
+    with progress.bar() as report:
+        split.groups(report)
+
+
+def paged(items: np.ndarray, size: int, key: str) -> np.ndarray:
+    """The items of the current page, with a control to turn pages if there are several."""
+    pages = math.ceil(len(items) / size)
+    page = st.pagination(pages, max_visible_pages=5, key=f"{key}-{pages}") if pages > 1 else 1
+    return items[(page - 1) * size : page * size]
+
+
+def download(label: str, content: Callable[[], str | bytes], name: str) -> None:
+    """A button whose file is made only when it is clicked."""
+    st.download_button(label, content, name, on_click="ignore", icon=":material/download:")
+
+
+def strong(text: str) -> None:
+    st.html(f'<div class="strong">{escape(text)}</div>')
 
 
 def verdict(classes: Sequence[str], shares: np.ndarray) -> None:

@@ -5,11 +5,9 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.data.dataset import Dataset
 from core.errors import InputError
 from core.evaluation.splits import Split
 from core.neighbors.warm import warm_up
-from core.settings import Settings
 
 from . import cache, datasets, sidebar
 from .text import plain
@@ -49,11 +47,9 @@ def choices() -> sidebar.Choices:
     return st.session_state.pop("choices")
 
 
-def data_and_settings() -> tuple[Dataset, Split, Settings]:
-    """`choices`, for a page that needs the dataset."""
-    chosen = choices()
-    dataset = datasets.load(chosen.source, chosen.reading)
-    return dataset, cache.split(dataset), chosen.settings
+def load(chosen: sidebar.Choices) -> Split:
+    """The chosen dataset, split. Stops the page if the data has to be fetched or uploaded first."""
+    return cache.split(datasets.load(chosen.source, chosen.reading))
 
 
 @st.cache_resource(show_spinner=False)

@@ -1,10 +1,11 @@
 """The choices that all pages share. Each is bound to the URL, so that a link reproduces them."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 import streamlit as st
 
 from core.data.source import Reading
+from core.features import FEATURES
 from core.neighbors.metrics import METRICS
 from core.neighbors.voting import WEIGHTINGS
 from core.settings import Settings
@@ -20,6 +21,10 @@ class Choices:
 
 
 def describe(settings: Settings) -> str:
+    return f"{settings.features}, {describe_vote(settings)}"
+
+
+def describe_vote(settings: Settings) -> str:
     return f"{METRICS[settings.metric].title}, k = {settings.k}, {settings.weights} votes"
 
 
@@ -29,7 +34,7 @@ def metric_title(metric: str) -> str:
 
 def adopt(settings: Settings) -> None:
     """Make these the shared settings. Call it from a widget's callback."""
-    st.session_state.update(metric=settings.metric, k=settings.k, weights=settings.weights)
+    st.session_state.update(asdict(settings))
 
 
 def show() -> Choices:
@@ -37,6 +42,14 @@ def show() -> Choices:
     with st.sidebar:
         source, reading = datasets.choose()
         st.subheader("Model")
+        features = st.selectbox(
+            "Features",
+            FEATURES,
+            key="features",
+            bind="query-params",
+            filter_mode=None,
+            help="\n".join(f"- **{name}**: {each.meaning}" for name, each in FEATURES.items()),
+        )
         metric = st.selectbox(
             "Distance",
             METRICS,
@@ -58,4 +71,4 @@ def show() -> Choices:
             width="stretch",
             help="\n".join(f"- **{name}**: {meaning}" for name, meaning in WEIGHTINGS.items()),
         )
-    return Choices(source, reading, Settings("pixels", metric, k, weights))
+    return Choices(source, reading, Settings(features, metric, k, weights))

@@ -20,7 +20,7 @@ def browser():
     )
     if not chromium:
         pytest.skip("no Chromium on PATH")
-    playwright.expect.set_options(timeout=120_000)
+    playwright.expect.set_options(timeout=60_000)
     with playwright.sync_playwright() as driver:
         yield driver.chromium.launch(executable_path=chromium)
 
@@ -34,7 +34,7 @@ def expect(browser):
 def page(browser, expect):
     with browser.new_context(viewport={"width": 1366, "height": 1000}) as context:
         page, faults = context.new_page(), []
-        page.set_default_timeout(120_000)
+        page.set_default_timeout(60_000)
         page.on("pageerror", lambda error: faults.append(error))
         yield page
         expect(page.get_by_test_id("stException")).to_have_count(0)

@@ -36,7 +36,7 @@ def test_a_deep_link_on_a_fresh_server_through_all_pages(serve, page, expect, di
     page.get_by_role("link", name="Predict").click()
     expect(page.get_by_role("heading", name="Predict")).to_be_visible()
     page.reload()
-    expect(page.get_by_text("mnist-sample · Cosine, k = 4")).to_be_visible()
+    expect(page.get_by_text("mnist-sample · pixels, Cosine, k = 4")).to_be_visible()
     three = encoded(on_paper(digits.images[np.flatnonzero(digits.labels == 3)[-1]]), "JPEG")
     files = [("three.jpg", three), ("notes.txt", b"no image")]
     page.get_by_test_id("stMain").locator("input[type=file]").set_input_files(

@@ -1,0 +1,134 @@
+"""What the Tune page shows under its curves: the leaderboard, more data, and the final score."""
+
+from dataclasses import asdict
+
+import streamlit as st
+
+from core.evaluation import export, ledger
+from core.evaluation.leaderboard import Leaderboard
+from core.evaluation.learning import learning_curve
+from core.evaluation.report import html_report
+from core.evaluation.scores import Answers
+from core.evaluation.splits import Split
+from core.evaluation.tuning import Plan, final_answers, finish, validation_answers
+from core.settings import Settings
+
+from . import cache, charts, panels, progress, sidebar
+
+
+def answers(split: Split, folds: int, settings: Settings) -> Answers:
+    sweep = cache.sweep(split, settings.features, settings.metric, folds)
+    with progress.bar() as report:
+        finish([sweep], report)
+    return validation_answers(split, sweep, settings.k, settings.weights)
+
+
+def _ledger(split: Split) -> ledger.Ledger:
+    """This visitor's own: one person's look doesn't unseal the test set for the next."""
+    ledgers = st.session_state.setdefault("ledgers", {})
+    return ledgers.setdefault(ledger.identity_of_test_set(split), ledger.Ledger())
+
+
+def _final_words(split: Split, settings: Settings) -> list[str]:
+    looks = _ledger(split)
+    scored = looks.looks.get((split.dataset.fingerprint, settings))
+    return (
+        [*ledger.summary(split, scored), looks.verdict(scored.estimate("accuracy"))]
+        if scored
+        else []
+    )
+
+
+def leaderboard(split: Split, plan: Plan, board: Leaderboard, choices: sidebar.Choices) -> None:
+    st.markdown(
+        f"A paired test can't tell **{board.rivals} of the other {len(board.scores) - 1}** "
+        "settings from the best. Ranges are 95% confidence intervals."
+    )
+    rows = [
+        {
+            **{
+                name if name == "k" else name.title(): value
+                for name, value in asdict(score.settings).items()
+            },
+            "Accuracy": str(score.accuracy),
+            "Balanced accuracy": str(score.balanced),
+            "Baseline": f"{board.baseline:.1%}",
+            "Against the best": board.standing(score),
+        }
+        for score in board.ranked
+    ]
+    st.dataframe(rows, height=320)
+    folds, winner, source = plan.folds_for(split), board.best.settings, split.dataset.name
+    commands = [
+        export.tune_command(source, choices.reading, split, plan, board),
+        export.evaluate_command(source, choices.reading, winner),
+    ]
+    final = _final_words(split, winner)
+    if (looks := len(_ledger(split).looks)) and not final:
+        final = [
+            f"The best setting has not been scored on the test set. Other settings scored: {looks}."
+        ]
+    best_answers = answers(split, folds, winner)
+    with st.container(horizontal=True):
+        panels.download("Results (CSV)", lambda: export.results_csv(board), "results.csv")
+        panels.download(
+            "Report (HTML)",
+            lambda: html_report(split, folds, board, best_answers, commands, final),
+            "report.html",
+        )
+    st.caption(
+        "The same from the command line"
+        + ("" if split.dataset.card else ", with the data's path for its name")
+    )
+    st.code(commands[0], "bash", wrap_lines=True)
+
+
+def more_data(split: Split, settings: Settings, criterion: str) -> None:
+    sweeps = cache.learning(split, settings.features, settings.metric)
+    with progress.bar() as report:
+        finish(sweeps, report)
+    st.markdown(
+        f"**{sidebar.describe(settings)}**, trained on more and more of the images. If the curve "
+        "is still rising at the right, more images would help."
+    )
+    charts.show(
+        charts.learning_curve(
+            learning_curve(split, sweeps, settings.k, settings.weights, criterion), criterion
+        ),
+        "learning",
+    )
+
+
+def final_score(split: Split, settings: Settings, winner: Settings) -> None:
+    looks, key = _ledger(split).looks, (split.dataset.fingerprint, settings)
+    st.markdown(
+        f"**{sidebar.describe(settings)}**, trained on all {len(split.development):,} other images."
+    )
+    if st.session_state.pop("unseal", None) == key:
+        with progress.bar() as report:
+            looks[key] = final_answers(split, settings, report)
+    if words := _final_words(split, settings):
+        st.markdown("  \n".join(words[:2]))
+        (st.success if len(looks) == 1 else st.warning)(words[2])
+        return
+    if looks:
+        st.warning(
+            f"Settings scored on this test set so far: {len(looks)}. "
+            "Each one more makes the best of their scores less honest."
+        )
+    else:
+        st.info(
+            f"The {len(split.test):,} test images are sealed. Settle on your settings first, "
+            "then score them once: only then is the score honest.",
+            icon=":material/lock:",
+        )
+    if settings != winner:
+        st.caption("These are the sidebar's settings, not the best ones above.")
+    st.button(
+        "Score on the test set",
+        key=f"unseal-{key}",
+        type="primary",
+        icon=":material/lock_open:",
+        on_click=st.session_state.update,
+        args=({"unseal": key},),
+    )

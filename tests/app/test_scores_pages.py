@@ -1,0 +1,67 @@
+"""The views of Tune and Explore."""
+
+import json
+
+import numpy as np
+import pytest
+
+from core import NeighborIndex
+from core.data.loading import SOURCES_VARIABLE
+from core.evaluation import tuning
+
+VIEWS = [
+    *(("explore", "view", name) for name in ("Images", "Map", "Audit")),
+    *(("tune", "tab", name) for name in ("Leaderboard", "Mistakes", "More data?", "Final score")),
+]
+
+
+def view(app, key, name):
+    app.session_state[key] = name
+    assert not app.run().exception
+    return app
+
+
+def unseal(app):
+    next(button for button in app.button if button.label == "Score on the test set").click()
+    return view(app, "tab", "Final score")
+
+
+def test_the_test_set_is_sealed_until_asked_and_looks_are_counted(open_page, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(tuning.Model, "predict", None)
+        app = view(open_page("tune", metric="Cosine", k="4"), "tab", "Final score")
+    assert "sealed" in app.info[0].value
+    assert "949 of 1,000" in "".join(each.value for each in unseal(app).markdown)
+    assert "1 setting has been scored" in app.success[0].value
+    app.slider(key="k").set_value(5)
+    assert "Test accuracy" not in "".join(
+        each.value for each in view(app, "tab", "Final score").markdown
+    )
+    assert "2 different settings" in unseal(app).warning[0].value
+    app.selectbox(key="size").set_value(16)
+    assert "so far: 2" in view(app, "tab", "Final score").warning[0].value
+    assert (
+        "sealed"
+        in view(open_page("tune", metric="Cosine", k="4"), "tab", "Final score").info[0].value
+    )
+
+
+@pytest.mark.parametrize("name", ["Mistakes", "More data?"])
+def test_another_k_never_searches_again(open_page, monkeypatch, name):
+    app = open_page("tune")
+    app.toggle(key="training").set_value(True)
+    view(app, "tab", name)
+    monkeypatch.setattr(NeighborIndex, "search", None)
+    app.slider(key="k").set_value(70)
+    assert not view(app, "tab", name).error
+
+
+@pytest.mark.parametrize(("images", "classes"), [(6, 2), (1460, 365)])
+@pytest.mark.parametrize("features", ["pixels", "pca"])
+def test_every_view_with_few_images_and_with_many_classes(
+    open_page, digits, tmp_path, monkeypatch, images, classes, features
+):
+    np.savez(tmp_path / "data.npz", x=digits.images[:images], y=np.arange(images) % classes)
+    monkeypatch.setenv(SOURCES_VARIABLE, json.dumps([str(tmp_path / "data.npz")]))
+    for page, key, name in VIEWS:
+        assert not view(open_page(page, features=features), key, name).error, name
