@@ -1,9 +1,10 @@
 """Search and sweeps beside scikit-learn, faiss and scikit-learn-intelex.
 
-python -m benchmarks.search [pixels] [floats] [noise] [plane] [single] [sweeps]
+python -m benchmarks.search [pixels] [floats] [noise] [plane] [single] [sweeps] [first]
 """
 
 import sys
+import time
 from collections.abc import Callable
 
 import numpy as np
@@ -12,17 +13,19 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from core import KNNClassifier, NeighborIndex, load_dataset
 from core.data.toy import make_points
+from core.evaluation.leaderboard import Leaderboard, Score
 from core.evaluation.splits import NEVER, deal
-from core.evaluation.sweep import Score, Sweep, run
+from core.evaluation.sweep import Sweep, run
 from core.features import pixels
 from core.neighbors.search import Found
 from core.neighbors.voting import WEIGHTINGS
+from core.neighbors.warm import warm_up
 
 from .common import DATASETS, dataset, header, row, seconds, timed, train_and_test
 from .peers import PEERS, TREES, Fit
 
 K = 10
-_PEER_SECONDS = 25  # a peer that would take longer runs on some queries, and is scaled
+_PEER_SECONDS = 22  # a peer that would take longer runs on some queries, and is scaled
 
 
 def fastest_peer(
@@ -135,20 +138,20 @@ def single_queries() -> None:
 
 
 def _sweep(rows: np.ndarray, labels: np.ndarray, folds: np.ndarray, ks: list[int]) -> list[Score]:
-    sweeps = [Sweep(rows, labels, folds, metric, max(ks)) for metric in ("l1", "l2")]
+    sweeps = [Sweep(rows, labels, folds, "pixels", metric, max(ks)) for metric in ("l1", "l2")]
     list(run(sweeps))
-    return [score for sweep in sweeps for score in sweep.scores(ks, WEIGHTINGS)]
+    return Leaderboard(sweeps, np.arange(len(rows)), ks, list(WEIGHTINGS), "accuracy").scores
 
 
 def sweeps() -> None:
     for name in "mnist-sample", "fashion-mnist-sample":
         sample, ks = load_dataset(name), [1, 3, 5, 8, 10, 12, 15, 20, 50, 100]
-        rows, folds = pixels(sample.images), deal(sample.labels, 5, seed=0)
+        rows, folds = pixels(sample.images), deal(sample.labels, np.arange(5000), 5, seed=0)
         ours, scores = timed(_sweep, rows, sample.labels, folds, ks, repeats=3)
         grid = {"metric": ["manhattan", "euclidean"], "n_neighbors": ks}
         search = GridSearchCV(KNeighborsClassifier(), grid, cv=PredefinedSplit(folds), refit=False)
         theirs, _ = timed(search.fit, rows.astype(np.float32), sample.labels)
-        uniform = [score.accuracy for score in scores if score.settings.weights == "uniform"]
+        uniform = [score.accuracy.value for score in scores if score.settings.weights == "uniform"]
         # They differ where votes tie, which scikit-learn settles by the class's number.
         np.testing.assert_allclose(uniform, search.cv_results_["mean_test_score"], atol=0.012)
         row(
@@ -177,6 +180,18 @@ def sweeps() -> None:
         )
 
 
+def first_points() -> None:
+    rows, labels = train_and_test("MNIST")[0], dataset("MNIST").labels[:60_000]
+    warm_up()
+    folds, started = np.where(np.arange(60_000) < 50_000, NEVER, 0), time.perf_counter()
+    both = [Sweep(rows, labels, folds, "pixels", metric, 50) for metric in ("l1", "l2")]
+    times = [time.perf_counter() - started for _ in run(both)]
+    print(
+        f"\nMNIST's hold-out sweep has points on both curves after "
+        f"{seconds(times[1])} of {seconds(times[-1])}."
+    )
+
+
 PARTS = {
     "pixels": on_pixels,
     "floats": on_floats,
@@ -184,6 +199,7 @@ PARTS = {
     "plane": on_the_plane,
     "single": single_queries,
     "sweeps": sweeps,
+    "first": first_points,
 }
 
 if __name__ == "__main__":
