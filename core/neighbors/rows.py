@@ -40,8 +40,8 @@ def _exact_dtype(array: np.ndarray, name: str) -> type:
     low, high = int(array.min()), int(array.max())
     if max(-low, high) > 2**52:
         raise InputError(
-            f"{name} holds integers from {low} to {high}, but distances are exact only within "
-            "±2**52. Subtract their common offset first."
+            f"{name} holds integers from {low} to {high}, but their differences are exact only "
+            "within ±2**52. Subtract their common offset first."
         )
     if low >= 0 and high <= 255:
         return np.uint8

@@ -76,7 +76,8 @@ def _sketcher(
         )
     gains.append(grid.scale)
     slacks.append(rounding_slack(columns, norm))
-    bounds = _PADDING * np.array([gains, slacks])
+    # Identical rows give a gain of 0, and 0 times a reach that is still infinite would be NaN.
+    bounds = _PADDING * np.array([gains, slacks]) + 1e-300
     return Sketcher(grid, as_panels(basis), edges, np.array(scales), bounds[0], bounds[1])
 
 

@@ -8,7 +8,7 @@ from .voting import winners_by_k
 
 def warm_up() -> None:
     """Search tiny arrays of bytes and floats, which compiles the kernels or loads them."""
-    for dtype in (np.uint8, np.float64):
+    for dtype in (np.uint8, np.float64, np.float32):
         rows = np.eye(64, dtype=dtype)
         index = NeighborIndex(rows, "cosine")
         index.prepare()

@@ -152,9 +152,25 @@ def test_long_rows_against_int64(columns):
 
 
 @every_metric
-def test_all_rows_equal(metric):
-    for found in searches(np.full((100, 70), 9.0), np.full((40, 70), 3.0), 20, metric):
-        assert (found.indices == np.arange(20)).all()
+@pytest.mark.parametrize("rows", [17, 100])
+@pytest.mark.parametrize("k", [5, 17])
+def test_all_rows_equal(metric, rows, k):
+    for value in 0, 3, 9:
+        for found in searches(
+            np.full((rows, 70), 9, "u1"), np.full((40, 70), value, "u1"), k, metric
+        ):
+            assert (found.indices == np.arange(k)).all()
+
+
+@every_metric
+@pytest.mark.parametrize("columns", [1, 64])
+def test_one_odd_row_among_equal_ones_with_groups(metric, columns):
+    data, groups = np.full((900, columns), 7, "u1"), np.arange(900) // 300
+    data[555, 0] = 200
+    index = NeighborIndex(data, metric)
+    index.prepare()
+    found = index.search(data[:40], 600, groups=(groups, groups[:40]))
+    assert (np.sort(found.indices) == np.arange(300, 900)).all()
 
 
 @every_metric
