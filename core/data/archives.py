@@ -13,6 +13,7 @@ import threading
 import weakref
 import zipfile
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import IO, Any, NoReturn
 
@@ -143,17 +144,20 @@ def unpack(name: str, files: list[File], progress: Progress = quiet) -> list[Fil
     allowance = _Allowance(name, sum(file.size for file in files))
 
     def members(files: list[File]) -> Iterator[File]:
+        loose = {(file.name, file.size) for file in files if not is_archive(file)}
         for file in files:
             if not is_archive(file):
                 yield file
                 continue
             suffix = next(suffix for suffix in _SUFFIXES if file.name.lower().endswith(suffix))
-            folder = file.path[: -len(suffix)] + "/" if len(files) > 1 else ""
+            stem = file.name[: -len(suffix)]
             lister = _zip_members if suffix == ".zip" else tar_members
             with reading(file.path):
                 for count, member in enumerate(lister(file, allowance)):
                     progress(f"Listing {file.name}", count, 0)
-                    yield File(folder + member.path, member.size, member.stamp, member.opener)
+                    own = [] if len(files) == 1 or _is_volume(stem, member) else [stem]
+                    if (member.name, member.size) not in loose:  # else it is unpacked already
+                        yield replace(member, path="/".join([*file.folders, *own, member.path]))
 
     for _ in range(MAX_NESTING):
         if _only_packed(files):
@@ -161,6 +165,13 @@ def unpack(name: str, files: list[File], progress: Progress = quiet) -> list[Fil
     if _only_packed(files):
         raise InputError(f"{name} nests archives deeper than the limit of {MAX_NESTING}.")
     return files
+
+
+def _is_volume(stem: str, member: File) -> bool:
+    """Whether an archive is one of `a-001`, `a-002` and so on, which each hold some of `a/`."""
+    return (
+        bool(member.folders) and stem.startswith(f"{member.folders[0]}-") and stem[-3:].isdecimal()
+    )
 
 
 def _only_packed(files: list[File]) -> bool:

@@ -72,7 +72,8 @@ KMNIST = Card(
 )
 CIFAR_10 = Card(
     "CIFAR-10",
-    "Tiny photos of animals and vehicles.",
+    "Tiny photos of airplanes, automobiles, birds, cats, deer, dogs, frogs, horses, ships "
+    "and trucks.",
     "50,000 training and 10,000 test images, 32 × 32 colour, 10 classes",
     "Alex Krizhevsky, Vinod Nair and Geoffrey Hinton",
     "None stated",

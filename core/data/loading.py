@@ -138,7 +138,9 @@ def _read(source: Source) -> Dataset:
     dataset = places.read(source)  # before unpacking, because it streams its archives itself
     if dataset is None:
         source = replace(source, files=unpack(source.name, source.files, source.progress))
-        dataset = next(filter(None, (read(source) for read in READERS)), None)
+        # Arrays and tables beside many pictures are facts about those, such as their embeddings.
+        passed = (npz.read, pixel_table.read) if pictures.abound(source.files) else ()
+        dataset = next(filter(None, (read(source) for read in READERS if read not in passed)), None)
     if dataset is None:
         raise InputError(
             f"No labelled images were found in {source.name}. Nearsight reads class folders, "
@@ -174,7 +176,7 @@ def _with_notes(dataset: Dataset) -> Dataset:
     learned = dataset.counts(dataset.parts != TEST)
     for count, note in (
         (0, "Found only among the test images, where no model can get them right: {}."),
-        (1, "Only one image to learn from, which is never set aside for validation: {}."),
+        (1, "Only one image to learn from, so how well it is recognised can't be measured: {}."),
     ):
         if names := [f"“{dataset.classes[label]}”" for label in np.flatnonzero(learned == count)]:
             dataset = dataset.noting(note.format(", ".join(names[:10]) + ", …" * (len(names) > 10)))

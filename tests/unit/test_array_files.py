@@ -50,6 +50,7 @@ def test_keras_and_medmnist_layouts(tmp_path, images, labels):
     "x",
     [
         COLOUR / 255,
+        np.where(COLOUR == 255, 1.02, COLOUR / 255),
         COLOUR.astype("f4"),
         COLOUR.astype(int) * 257,
         COLOUR / 127.5 - 1,
@@ -57,7 +58,7 @@ def test_keras_and_medmnist_layouts(tmp_path, images, labels):
         COLOUR.reshape(15, -1),
         COLOUR.transpose(0, 3, 1, 2).reshape(15, -1),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 @pytest.mark.parametrize("y", [LABELS * 1.0, np.eye(3)[LABELS], LABELS.astype("S")], ids=range(3))
 def test_arrays_as_notebooks_leave_them(tmp_path, x, y):

@@ -102,6 +102,13 @@ def test_originals_stay_reachable(load):
         ("a/train/1.png a/test/1.png b/train/1.png", "a a:test b"),
         ("cover.png data/a/1.png data/b/1.png", "- a b"),
         ("test/a/1.png test/b/1.png", "a b"),
+        ("cars_train/a/1.png cars_train/b/1.png cars_test/a/1.png", "a b a:test"),
+        ("train2017/a/1.png train2017/b/1.png val2017/a/1.png", "a b a:validation"),
+        ("pets/train/a/1.png pets/train/b/1.png pets/test/a/1.png docs/1.png", "a b a:test -"),
+        ("data/a/1.png data/b/1.png docs/1.png", "a b -"),
+        ("good/day1/1.png good/day2/1.png good/day3/1.png bad/1.png", "good good good bad"),
+        ("train/a/images/1.png train/b/images/1.png val/images/1.png", "a b -"),
+        ("test1/1.png test2/1.png", "test1 test2"),
         ("A/1.png a/1.png", "A a"),
     ],
 )
@@ -141,7 +148,10 @@ def test_a_class_of_one_is_trained_on_and_one_only_in_test_counts_as_wrong(tmp_p
     status, output, errors = command("evaluate", tmp_path)
     assert (status, "0 of 1" in output) == (0, True)
     assert "only among the test images, where no model can get them right: “new”" in errors
-    assert "Only one image to learn from, which is never set aside for validation: “lone”" in errors
+    assert (
+        "Only one image to learn from, so how well it is recognised can't be measured: “lone”"
+        in errors
+    )
 
 
 def test_renaming_a_class_moves_no_image(tmp_path):
@@ -210,6 +220,19 @@ def test_an_archive_beside_its_unpacked_self_is_not_read_twice(tmp_path):
         for i in range(4)
     }
     assert len(load_dataset(write_files(tmp_path, {**files, "copy.zip": zipped(files)}))) == 4
+
+
+def test_the_volumes_of_a_cloud_drives_download(tmp_path):
+    files = {
+        "d-2024Z-001.zip": zipped({"d/a/1.png": shade(1)}),
+        "d-2024Z-002.zip": zipped({"d/b/1.png": shade(2), "d/a/2.png": shade(3)}),
+    }
+    assert load_dataset(write_files(tmp_path, files)).counts().tolist() == [2, 1]
+
+
+def test_an_array_file_beside_class_folders_is_passed_over(tmp_path):
+    np.savez(tmp_path / "embeddings.npz", x=np.ones((2, 384)), y=[0, 1])
+    assert laid_out(tmp_path, "a/1.png", "b/1.png").classes == ("a", "b")
 
 
 def test_a_zip_for_each_part(tmp_path):

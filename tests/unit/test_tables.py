@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core import InputError, load_dataset
-from tests.making import contents, shade, write_files
+from tests.making import contents, shade, write_files, zipped
 
 IMAGES = {f"images/{name}.png": shade(i) for i, name in enumerate(["a1", "a2", "é 3", "007"])}
 LABELS = {0: ("cat", "train"), 1: ("cat", "train"), 2: ("größe", "train"), 3: ("größe", "train")}
@@ -191,3 +191,95 @@ def test_kaggles_folder_with_an_unlabelled_test_table(tmp_path, digits):
 def test_a_bad_pixel_row_is_named(tmp_path, digits, line, message):
     with pytest.raises(InputError, match=f"Line 32 of d.csv is no image: .*{message}"):
         load_dataset(write_files(tmp_path, {"d.csv": pixel_text(digits) + line}))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,filename,label\n1,4.png,b\n2,3.png,b\n3,2.png,a\n4,1.png,a",
+        "id,image,label\n1,4,b\n2,3,b\n3,2,a\n4,1,a",
+        ",id,label\n1,4,b\n2,3,b\n3,2,a\n4,9,a\n5,1,a",
+        "file,x,y,species\n4,5,6,b\n3,5,6,b\n2,7,8,a\n1,7,9,a",
+    ],
+)
+def test_other_numbers_are_taken_for_neither_file_names_nor_labels(tmp_path, text):
+    dataset = load_dataset(
+        write_files(tmp_path, {**{f"{i}.png": shade(i) for i in range(1, 5)}, "t.csv": text})
+    )
+    assert {i: label for i, (label, _) in contents(dataset).items()} == {
+        1: "a",
+        2: "a",
+        3: "b",
+        4: "b",
+    }
+
+
+@pytest.mark.parametrize("header", ["file_type", "predicted_label"])
+def test_a_side_table_does_not_replace_class_folders(tmp_path, header):
+    files = {
+        "a/1.png": shade(1),
+        "b/2.png": shade(2),
+        "run.csv": f"file,{header}\n1.png,x\n2.png,y",
+    }
+    assert load_dataset(write_files(tmp_path, files)).classes == ("a", "b")
+
+
+def test_class_folders_for_training_and_a_table_for_the_test_images(tmp_path):
+    files = {
+        "train/a/1.png": shade(1),
+        "train/b/2.png": shade(2),
+        "test/3.png": shade(3),
+        "test_labels.csv": "3.png,b",
+    }
+    dataset = load_dataset(write_files(tmp_path, files))
+    assert (contents(dataset), dataset.skipped) == (
+        {1: ("a", "train"), 2: ("b", "train"), 3: ("b", "test")},
+        (),
+    )
+
+
+def test_an_unlabelled_test_table_lends_no_other_column(tmp_path):
+    files = {
+        **IMAGES,
+        "train.csv": "file,site,label\na1,x,cat\na2,x,dog",
+        "test.csv": "file,site\n007,x",
+    }
+    assert load_dataset(write_files(tmp_path, files)).classes == ("cat", "dog")
+
+
+def test_one_file_name_in_many_folders(tmp_path):
+    table = "path,label\n" + "".join(f"set/p{i}/view.png,{i % 2}\n" for i in range(200))
+    dataset = load_dataset(
+        write_files(tmp_path, {"t.csv": table, **{f"p{i}/view.png": shade(i) for i in range(200)}})
+    )
+    assert contents(dataset) == {i: (str(i % 2), "train") for i in range(200)}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("train/d.csv", "test/d.csv"), ("trainset.csv", "testset.csv"), ("myTrain.csv", "test1.csv")],
+)
+def test_the_part_of_a_pixel_table(tmp_path, digits, names):
+    dataset = load_dataset(write_files(tmp_path, dict.fromkeys(names, pixel_text(digits))))
+    assert dataset.parts.tolist() == [0] * 30 + [2] * 30
+
+
+def test_a_pixel_table_with_a_split_column(tmp_path, digits):
+    cells = ["Split"] + ["test"] * 5 + ["train"] * 25
+    text = "".join(
+        f"{cell},{line}"
+        for cell, line in zip(cells, pixel_text(digits).splitlines(True), strict=True)
+    )
+    dataset = load_dataset(write_files(tmp_path, {"d.csv": text}))
+    np.testing.assert_array_equal(dataset.images[dataset.parts == 2], digits.images[:5])
+
+
+def test_a_pixel_table_beside_its_zip_and_with_very_long_lines(tmp_path):
+    text = "".join(
+        f"{name}," + ",".join([f"{value:.18e}"] * 6400) + "\n"
+        for name, value in [("a", 9), ("b", 200)]
+    )
+    dataset = load_dataset(
+        write_files(tmp_path, {"d.csv": text, "archive.zip": zipped({"d.csv": text})})
+    )
+    assert (len(dataset), contents(dataset)) == (2, {9: ("a", "train"), 200: ("b", "train")})

@@ -8,25 +8,10 @@ import numpy as np
 from PIL import Image
 
 from ...errors import InputError
-from ..dataset import PART_NAMES, TEST, TRAIN, VALIDATION, Dataset
+from ..dataset import PART_NAMES, Dataset
 from ..images import opaque
 
 MAX_BYTES = 32 * 2**30  # of a dataset's pixels
-_PART_WORDS = {
-    **dict.fromkeys(["train", "training"], TRAIN),
-    **dict.fromkeys(["val", "valid", "validation"], VALIDATION),
-    **dict.fromkeys(["test", "testing", "t10k"], TEST),
-}
-
-
-def part_named(word: str) -> int | None:
-    return _PART_WORDS.get(word.strip().lower())
-
-
-def part_in(name: str) -> int | None:
-    """The part that one of the words in a name such as `mnist_train.csv` stands for."""
-    words = re.split(r"[^a-z0-9]+", name.lower())
-    return next((_PART_WORDS[word] for word in reversed(words) if word in _PART_WORDS), None)
 
 
 def check_size(count: int, what: str) -> None:
@@ -96,13 +81,19 @@ def as_bytes(arrays: list[np.ndarray], source: str) -> list[np.ndarray]:
     low, high = ends.min(), ends.max()
     if not np.isfinite([low, high]).all():
         raise InputError(f"The images in {source} hold NaN or infinity.")
-    if low >= 0 and high < 2**16:
-        low, high = 0, next(white for white in (1, 255, 4095, 65535, 2**16) if high <= white)
+    # Resizing floats overshoots black and white a little, which is no reason for another scale.
+    spare = 0.15 if any(array.dtype.kind == "f" for array in arrays) else 0
+    for white in 1, 255, 4095, 65535:
+        if low >= -min(spare * white, spare * high) and high <= (1 + spare) * white:
+            low, high = 0, white
+            break
     converted = [np.empty(array.shape, np.uint8) for array in arrays]
     for array, out in zip(arrays, converted, strict=True):
         for first in range(0, len(array), 1024):
             part = slice(first, first + 1024)
-            out[part] = np.rint((array[part] - low) * (255 / ((high - low) or 1)))
+            out[part] = np.rint((array[part] - np.float64(low)) * (255 / ((high - low) or 1))).clip(
+                0, 255
+            )
     return converted
 
 

@@ -9,13 +9,15 @@ import charset_normalizer
 
 from ...errors import InputError
 from ..files import File
+from .parts import words_in
 
 MAX_TABLE_BYTES = 2**31
 SEPARATORS = ",;\t| "
 
 # From the surest word to the least sure.
+SURE_WORDS = ("label", "labels", "class", "classes", "target")
 _LABEL_WORDS = (
-    ("label", "labels", "class", "classes", "target", "y"),
+    SURE_WORDS,
     ("category", "species", "breed", "diagnosis", "digit", "type", "tag", "dx"),
 )
 _NO_VALUE = {"", "n/a", "nan", "null", "#n/a", "#div/0!", "#ref!", "#value!", "#name?", "#num!"}
@@ -42,15 +44,12 @@ def lines_of(file: File) -> list[str]:
 
 def rows_of(lines: Iterable[str], separator: str, path: str) -> Iterator[list[str]]:
     """Each line's cells without their padding. Empty rows come too, so that rows can be counted."""
+    csv.field_size_limit(2**30)  # under the wrong separator, a row of pixels is one cell
     try:
         for row in csv.reader(lines, delimiter=separator, skipinitialspace=True):
             yield [unicodedata.normalize("NFC", cell).strip() for cell in row]
     except csv.Error as error:
         raise InputError(f"{path} is not a CSV file: {error}.") from error
-
-
-def words_in(header: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header).lower())
 
 
 def label_columns(header: list[str]) -> list[int]:
@@ -60,7 +59,8 @@ def label_columns(header: list[str]) -> list[int]:
         within = [place for place, name in enumerate(header) if set(words_in(name)) & set(known)]
         if exact or within:
             return exact or within
-    return []
+    names = [name.lower() for name in header]
+    return [names.index("y")] if "y" in names and "x" not in names else []
 
 
 def as_label(cell: str) -> str | None:

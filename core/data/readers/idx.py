@@ -12,7 +12,8 @@ from ...errors import InputError
 from ..dataset import PART_NAMES, TRAIN, Dataset
 from ..files import File
 from ..source import Source
-from .arrays import check_size, join_parts, part_in
+from .arrays import check_size, join_parts
+from .parts import part_of_file
 
 
 def unpacked(stream: IO[bytes]) -> IO[bytes]:
@@ -55,7 +56,7 @@ def read(source: Source) -> Dataset | None:
     for file in source.files:
         match = re.search(r"idx([13])([-._]ubyte)?(\.gz)?$", file.name.lower())
         if match:
-            other = found.setdefault((part_in(file.name) or TRAIN, int(match[1])), file)
+            other = found.setdefault((part_of_file(file) or TRAIN, int(match[1])), file)
             if _stem(other) != _stem(file):  # a file beside its unpacked self is fine
                 raise InputError(
                     f"{other.path} and {file.path} look like two datasets. Give only one."

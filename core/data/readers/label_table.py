@@ -4,94 +4,49 @@ The images themselves show how to read it: the separator and the column that mak
 name an image are the right ones.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 
 from ...errors import InputError
 from ..dataset import TRAIN, Skipped
-from ..files import File, clean_path
+from ..files import File
 from ..images import SUFFIXES
-from .arrays import part_in, part_named
-from .csv_text import SEPARATORS, as_label, label_columns, lines_of, rows_of, words_in
-from .layout import Labelled, folder_part
+from .csv_text import SEPARATORS, SURE_WORDS, as_label, label_columns, lines_of, rows_of
+from .layout import Labelled
+from .names import Names
+from .parts import COLUMN_WORDS, holds_parts, part_by_folder, part_named, part_of_file, words_in
 
 _MOST_TABLES = 20  # past this, they are notes on single images
-_NAME_WORDS = {"file", "filename", "filepath", "path", "image", "img", "id", "name", "fname"}
-_PART_WORDS = {"split", "set", "subset", "part", "partition", "usage", "dataset"}
+_FILE_WORDS = {"file", "filename", "filepath", "path", "image", "img", "fname"}
+_NAME_WORDS = _FILE_WORDS | {"id", "name"}
+
+Table = tuple[list[str], list[list[str]], int]  # the header, the rows, and the column of file names
 
 
-class _Names:
-    """Finds the images that a cell may mean: by path or name, in any case, extension or not."""
+def _file_column(table: File, lines: list[str], names: Names) -> tuple[str, int] | None:
+    """The separator, and the column of file names.
 
-    def __init__(self, images: list[File]) -> None:
-        self._by_name: dict[str, list[File]] = defaultdict(list)
-        self._folders = {file.folders[-1].casefold() for file in images if file.folders}
-        for file in images:
-            name = file.name.casefold()
-            for key in {name, name.rpartition(".")[0] or name}:
-                self._by_name[self._key(key)].append(file)
-
-    @staticmethod
-    def _key(name: str) -> str:
-        return name.lstrip("0") or "0" if name.isdecimal() else name  # spreadsheets drop zeros
-
-    def knows(self, cell: str) -> bool:
-        return self._key(cell.replace("\\", "/").rpartition("/")[2].casefold()) in self._by_name
-
-    def find(self, cell: str, table: File, part: int | None) -> list[File]:
-        *folders, name = clean_path(cell).split("/")
-        found = self._by_name.get(self._key(name.casefold()), [])
-
-        def fit(file: File) -> tuple[int, bool, bool, bool]:
-            pairs = zip(reversed(folders), reversed(file.folders), strict=False)
-            same = [a.casefold() == b.casefold() for a, b in pairs]
-            beside = file.folders[: len(table.folders)] == table.folders
-            exact = name in (file.name, file.name.rpartition(".")[0])
-            return (
-                [*same, False].index(False),
-                beside,
-                part is not None and _part_of(file) == part,
-                exact,
-            )
-
-        fits = [fit(file) for file in found] if len(found) > 1 else [()] * len(found)
-        best = max(fits, default=())
-        # A cell that names another folder than the only such file's means a file that is missing.
-        others = {file.folders[-1].casefold() for file in found if file.folders}
-        if (
-            folders
-            and others
-            and folders[-1].casefold() not in others
-            and folders[-1].casefold() in self._folders
-        ):
-            return []
-        return [file for file, each in zip(found, fits, strict=True) if each == best]
-
-
-def _part_of(file: File) -> int | None:
-    """The part that an image's folders name."""
-    return next((part for name in file.folders if (part := folder_part(name)) is not None), None)
-
-
-def _parse(table: File, names: _Names) -> tuple[list[str], list[list[str]], int] | None:
-    """The header, the rows and the column of file names, or None if no cell names an image."""
-    lines, best = lines_of(table), (0, False, False, "", 0)
+    Where images are called 1.png, 2.png and so on, a row number or a label fits them too. So
+    extensions decide first, then the header, and only then the count.
+    """
+    scores = {}
     for separator in SEPARATORS:
         rows = [row for row in rows_of(lines[:2000], separator, table.path) if any(row)]
-        hits = Counter(
-            column
-            for row in rows
-            for column, _ in {(c, v) for c, v in enumerate(row) if names.knows(v)}
-        )
-        for column in hits:
+        for column in range(min(max(map(len, rows), default=0), 200)):
             cells = [row[column] for row in rows if len(row) > column]
-            # Of two columns that both could, such as a row number and an id, the header decides.
-            titled = any(_NAME_WORDS & set(words_in(cell)) for cell in cells[:5])
-            score = (len({cell for cell in cells if names.knows(cell)}), titled, len(rows[-1]) > 1)
-            if score > best[:3]:
-                best = (*score, separator, column)
-    count, _, _, separator, column = best
-    if not count:
+            if known := {cell for cell in cells if names.knows(cell)}:
+                words = {word for cell in cells[:5] if cell not in known for word in words_in(cell)}
+                suffixed = sum(cell.lower().endswith(SUFFIXES) for cell in known)
+                titled = bool(words & _FILE_WORDS), bool(words & _NAME_WORDS)
+                scores[separator, column] = (suffixed, *titled, len(known), len(rows[-1]) > 1)
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _parse(table: File, names: Names) -> Table | None:
+    """None if no cell names an image."""
+    lines = lines_of(table)
+    if not (found := _file_column(table, lines, names)):
         return None
+    separator, column = found
     rows = [row for row in rows_of(lines, separator, table.path) if any(row)]
     first = next(i for i, row in enumerate(rows) if len(row) > column and names.knows(row[column]))
     width = max(map(len, rows[first:]))
@@ -143,40 +98,49 @@ def _label_cells(
     return [row[columns[0]] for row in rows] if columns else None
 
 
-def _holds_parts(table: File, title: str, cells: list[str]) -> bool:
-    """Whether a column gives the split. Passing over a mistyped one would train on test images."""
-    parts = {part_named(cell) for cell in set(cells)}
-    if None in parts and (
-        len(parts) > 2 or (len(parts) > 1 and _PART_WORDS & set(words_in(title)))
-    ):
-        strange = next(cell for cell in cells if part_named(cell) is None)
-        raise InputError(f"{table.path} has “{strange}” where train, val or test belongs.")
-    return None not in parts
-
-
-def _read_table(
-    table: File, names: _Names, must_say_label: bool
-) -> list[tuple[str, str | None, int | None]]:
-    """Each row's file name, label and part. Empty if this is no table of labels."""
-    if not (parsed := _parse(table, names)):
-        return []
+def _rows(table: File, parsed: Table) -> list[tuple[str, str | None, int | None]]:
+    """Each row's file name, label and part. Empty if there is no column of labels."""
     header, rows, named = parsed
     others = [c for c in range(len(header)) if c != named and any(row[c] for row in rows)]
-    labelled = label_columns(header)
-    if must_say_label and not labelled:
-        return []
     splits = [
         c
         for c in others
-        if c not in labelled
-        and (len(others) > 1 or _PART_WORDS & set(words_in(header[c])))
-        and _holds_parts(table, header[c], [row[c] for row in rows if row[c]])
+        if c not in label_columns(header)
+        and (len(others) > 1 or COLUMN_WORDS & set(words_in(header[c])))
+        and holds_parts(table, header[c], [row[c] for row in rows if row[c]])
     ]
     labels = _label_cells(table, header, rows, [c for c in others if c not in splits])
-    return [
-        (row[named], as_label(label), part_named(row[splits[0]]) if splits else part_in(table.name))
-        for row, label in zip(rows, labels or (), strict=False)
-    ]
+    parts = (
+        [part_named(row[splits[0]]) for row in rows]
+        if splits
+        else [part_of_file(table)] * len(rows)
+    )
+    return list(zip((row[named] for row in rows), map(as_label, labels or ()), parts, strict=False))
+
+
+def _label_tables(tables: list[File], names: Names, optional: bool) -> dict[File, Table]:
+    """The tables that are meant to give labels, and not other facts about the images."""
+    sheets = [table for table in tables if not table.name.lower().endswith(".txt")]
+    tables = sheets or ([] if optional else tables)
+    parsed = {
+        table: each
+        for table in tables
+        if len(tables) <= _MOST_TABLES and (each := _parse(table, names))
+    }
+    if optional:
+        return {
+            table: each
+            for table, each in parsed.items()
+            if {*words_in(table.name), *map(str.lower, each[0])} & set(SURE_WORDS)
+        }
+    # Beside a table that names its label column, one whose header doesn't has no labels.
+    if any(label_columns(header) for header, _, _ in parsed.values()):
+        return {
+            table: each
+            for table, each in parsed.items()
+            if label_columns(each[0]) or not any(each[0])
+        }
+    return parsed
 
 
 def from_tables(
@@ -185,15 +149,14 @@ def from_tables(
     """The images that the tables label, the rows and images left out, and the tables used.
 
     Where folders give classes too, the tables are `optional`, and one counts only if its name or
-    header speaks of labels.
+    a header is a word such as "label".
     """
-    sheets = [table for table in tables if not table.name.lower().endswith(".txt")]
-    tables = sheets or ([] if optional else tables)
-    names, found = _Names(images), defaultdict[str, list[Labelled]](list)
+    if not tables:
+        return [], [], set()
+    names, found = Names(images), defaultdict[str, list[Labelled]](list)
     skipped, used = [], set()
-    for table in tables if len(tables) <= _MOST_TABLES else ():
-        rows = _read_table(table, names, optional and not label_columns([table.name]))
-        for cell, label, part in rows:
+    for table, parsed in _label_tables(tables, names, optional).items():
+        for cell, label, part in _rows(table, parsed):
             files = names.find(cell, table, part)
             if len(files) > 1:
                 raise InputError(
@@ -201,13 +164,12 @@ def from_tables(
                     "Give its folder and extension in the table."
                 )
             if files and label:
-                part = _part_of(files[0]) if part is None else part
+                part = part_by_folder(files[0]) if part is None else part
                 found[files[0].path].append(Labelled(files[0], label, part or TRAIN))
                 used.add(table.path)
             elif cell and not files:
-                skipped.append(
-                    Skipped(cell, f"It is listed in {table.path}, but there is no such image.")
-                )
+                reason = f"It is listed in {table.path}, but there is no such image."
+                skipped.append(Skipped(cell, reason))
     labelled = []
     for file in images:
         labels = sorted({item.label.casefold() for item in found[file.path]})

@@ -1,12 +1,11 @@
 """What a tree of folders says about its images' classes and parts."""
 
-import re
 from collections import Counter, defaultdict
 from typing import NamedTuple
 
 from ..dataset import TRAIN, Skipped
 from ..files import File
-from .arrays import part_named
+from .parts import FILLERS, folder_part, sibling_parts
 
 
 class Labelled(NamedTuple):
@@ -16,30 +15,35 @@ class Labelled(NamedTuple):
 
 
 Placed = list[tuple[File, tuple[str, ...]]]  # each file, and the folders still to be explained
-_FILLERS = {"set", "data", "dataset", "images", "imgs", "img", "seg", "split", "files", ""}
+_NO_CLASS = FILLERS | {"unknown", "unlabeled", "unlabelled"}
 
 
-def folder_part(name: str) -> int | None:
-    """The part that `Train`, `test_set` or `seg_test` names, and `train station` does not."""
-    words = [
-        word for word in re.split(r"[-_ ]|(?:set|data)$", name.lower()) if word not in _FILLERS
-    ]
-    return part_named(words[0]) if len(words) == 1 else None
+def _wrapper(placed: Placed) -> str | None:
+    """The top folder that only holds the dataset, if there is one: alone, or beside `docs/`."""
+    inner: dict[str, set[str]] = defaultdict(set)
+    for _, folders in placed:
+        if folders:
+            inner[folders[0]].update(folders[1:2])
+    for top, deeper in Counter(folders[0] for _, folders in placed if len(folders) > 1).most_common(
+        1
+    ):
+        parts = {name: set(sibling_parts(inner[name]).values()) - {None} for name in inner}
+        only_split = len(parts.pop(top)) > 1 and not any(parts.values())
+        plain = len(inner) == 1 or only_split or (top.lower() in FILLERS and len(inner[top]) > 1)
+        if plain and 2 * deeper > len(placed):
+            return top
+    return None
 
 
 def _unwrapped(placed: Placed, classes: frozenset[str] = frozenset()) -> Placed:
-    """Step into a folder for as long as it is the only one, and holds folders more than images."""
-    while len(tops := {folders[0] for _, folders in placed if folders}) == 1:
-        deeper = sum(len(folders) > 1 for _, folders in placed)
-        if 2 * deeper <= len(placed) or tops & classes:
-            break
-        placed = [(file, folders[1:]) for file, folders in placed]
+    """Step into wrappers. What lies beside one is left with no folder."""
+    while (top := _wrapper(placed)) and top not in classes:
+        placed = [(file, folders[1:] if folders[:1] == (top,) else ()) for file, folders in placed]
     return placed
 
 
-def _is_split(placed: Placed) -> bool:
+def _is_split(placed: Placed, parts: dict[str, int | None]) -> bool:
     """Whether the top folders are parts. `train` beside `car` and `ship` is a class."""
-    parts = {name: folder_part(name) for name in {folders[0] for _, folders in placed if folders}}
     named = set(parts.values()) - {None}
     in_classes = sum(len(folders) > 1 and parts[folders[0]] is not None for _, folders in placed)
     if len(named) > 1 and None not in parts.values():
@@ -49,10 +53,12 @@ def _is_split(placed: Placed) -> bool:
 
 def _by_part(placed: Placed, skipped: list[Skipped]) -> dict[int, Placed]:
     parts: dict[int, Placed] = defaultdict(list)
-    inner = [folder_part(folders[1]) if len(folders) > 1 else None for _, folders in placed]
-    if _is_split(placed):
+    outer = sibling_parts({folders[0] for _, folders in placed if folders})
+    second = sibling_parts({folders[1] for _, folders in placed if len(folders) > 1})
+    inner = [second[folders[1]] if len(folders) > 1 else None for _, folders in placed]
+    if _is_split(placed, outer):
         for file, folders in placed:
-            if folders and (part := folder_part(folders[0])) is not None:
+            if folders and (part := outer[folders[0]]) is not None:
                 parts[part].append((file, folders[1:]))
             else:
                 skipped.append(Skipped(file.path, "It is outside the train, val and test folders."))
@@ -73,11 +79,12 @@ def from_folders(images: list[File], name: str) -> tuple[list[Labelled], list[Sk
     parts = _by_part(_unwrapped([(file, file.folders) for file in images]), skipped)
     for part, placed in sorted(parts.items()):
         known = frozenset(item.label for item in labelled)
-        for file, folders in _unwrapped(placed, known):
-            # Unlabelled images are often wrapped twice, as in test/test/1.jpg.
-            if folders and (
-                part == TRAIN or folders[0] in known or folder_part(folders[0]) != part
-            ):
+        placed = _unwrapped(placed, known)
+        # Unlabelled images are often wrapped once more, as in test/test/ or test/images/.
+        tops = {folders[0] for _, folders in placed if folders} - known if part != TRAIN else set()
+        hollow = {top for top in tops if folder_part(top) == part or top.lower() in _NO_CLASS}
+        for file, folders in placed:
+            if folders and folders[0] not in hollow:
                 labelled.append(Labelled(file, folders[0].strip(), part))
             else:
                 skipped.append(Skipped(file.path, "It is in no class folder."))

@@ -10,7 +10,8 @@ from ...errors import InputError
 from ..dataset import PART_NAMES, TRAIN, Dataset
 from ..files import File
 from ..source import Source
-from .arrays import as_bytes, as_images, check_size, join_parts, part_in
+from .arrays import as_bytes, as_images, check_size, join_parts
+from .parts import part_in, part_of_file
 
 _KINDS = {
     **dict.fromkeys(["x", "images", "imgs", "data"], "images"),
@@ -87,7 +88,7 @@ def read(source: Source) -> Dataset | None:
                     "Save it as numbers or text, for example with `.astype(str)`."
                 )
             elif array is not None and kind:
-                part = next((p for p in (part_in(key), part_in(file.name)) if p is not None), TRAIN)
+                part = next((p for p in (part_in(key), part_of_file(file)) if p is not None), TRAIN)
                 if found.setdefault((part, kind), array) is not array:
                     raise InputError(
                         f"{name} holds more than one array of {PART_NAMES[part]} {kind}."

@@ -12,6 +12,7 @@ from ...errors import InputError
 from ..dataset import Dataset, Skipped
 from ..decoding import FRAME, Decoded, decode_files, is_image, on_one_scale, suitable_form
 from ..files import File
+from ..images import SUFFIXES
 from ..source import Source
 from .arrays import check_size, number_labels
 from .csv_text import is_table
@@ -19,14 +20,31 @@ from .label_table import from_tables
 from .layout import Labelled, from_folders, one_spelling
 
 
+def abound(files: list[File]) -> bool:
+    """Whether image files are the data, and not a preview or two beside it."""
+    pictures = [file for file in files if file.name.lower().endswith(SUFFIXES)]
+    return len(pictures) > 20 or len({file.folders for file in pictures}) > 1
+
+
 def _labels(source: Source, images: list[File]) -> tuple[list[Labelled], list[Skipped], set[str]]:
-    """The labelled images, those left out, and the paths of the tables that gave the labels."""
+    """The labelled images, those left out, and the paths of the tables that gave labels."""
     by_folder, strays = from_folders(images, source.name)
     has_classes = len({item.label for item in by_folder}) > 1
     tables = [file for file in source.files if is_table(file)]
     by_table, unlisted, used = from_tables(tables, images, optional=has_classes)
-    if by_table and (not has_classes or 2 * len(by_table) > len(by_folder)):
-        return by_table, unlisted, used
+    if by_table:
+        # A part that the tables hardly cover keeps its class folders: train/cat/ beside test.csv.
+        listed = {item.file.path for item in by_table}
+        cover = Counter[int]()
+        for item in by_folder if has_classes else ():
+            cover[item.part] += 1 if item.file.path in listed else -1
+        kept = {item.file.path: item for item in by_folder if cover[item.part] < 0}
+        labelled = [*kept.values(), *(item for item in by_table if item.file.path not in kept)]
+        return (
+            labelled,
+            [each for each in unlisted if each.path not in kept],
+            used if len(labelled) > len(kept) else set(),
+        )
     sheets = [table for table in tables if not table.name.lower().endswith(".txt")]
     if sheets and not has_classes:
         raise InputError(
@@ -74,6 +92,8 @@ def read(source: Source) -> Dataset | None:
     others = (file for file, wanted in zip(source.files, is_picture, strict=True) if not wanted)
     skipped += [Skipped(file.path, _why_unused(file)) for file in others if file.path not in tables]
     dataset = _decoded(source, _in_order(labelled), skipped)
+    if tables and len({file.folders for file in pictures}) > 1:
+        dataset = dataset.noting(f"Labels were taken from {', '.join(sorted(tables))}.")
     if source.reading.colour is None and _all_grey(dataset.images):
         grey = dataset.resized_to and replace(dataset.resized_to, colour=False)
         return replace(

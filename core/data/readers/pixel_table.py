@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from ...errors import InputError
 from ..dataset import TRAIN, Dataset, Skipped
 from ..files import File
 from ..source import Source
-from .arrays import as_bytes, as_images, join_parts, part_in
-from .csv_text import SEPARATORS, as_label, is_table, label_columns, lines_of, rows_of, words_in
+from .arrays import as_bytes, as_images, join_parts
+from .csv_text import SEPARATORS, as_label, is_table, label_columns, lines_of, rows_of
 from .layout import one_spelling
+from .parts import COLUMN_WORDS, holds_parts, part_named, part_of_file, words_in
 
 _FEWEST_PIXELS = 16
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
@@ -62,7 +64,7 @@ def _columns(table: File, header: list[str], rows: list[list[str]]) -> tuple[int
         ]
         if len({re.sub(r"\d+", "", header[c], count=1) for c in pixels}) == 1:
             pixels.sort(key=lambda c: int(re.sub(r"\D", "", header[c])))  # pixel2 before pixel10
-        rest = [c for c in used if c not in pixels]
+        rest = [c for c in used if c not in pixels and header[c].lower() not in COLUMN_WORDS]
         labels = [rest[i] for i in label_columns([header[c] for c in rest])]
         labels = labels or [
             c for c in rest if not {"id", "index", "unnamed"} & set(words_in(header[c]) or ["id"])
@@ -82,8 +84,8 @@ def _columns(table: File, header: list[str], rows: list[list[str]]) -> tuple[int
     return label, [c for c in used if c != label]
 
 
-def _read_table(table: File, source: Source) -> tuple[np.ndarray, list[str | None]] | None:
-    """The pixel rows and their labels, or None if this is no table of pixels."""
+def _read_table(table: File, source: Source) -> tuple[np.ndarray, list[str], list[str]] | None:
+    """The pixel rows, and any cells of labels and of parts. None if this is no table of pixels."""
     lines = lines_of(table)
     separator = max(SEPARATORS, key=lambda mark: _cells_at_most(lines[:30], mark, table))
     head = list(rows_of(lines[:300], separator, table.path))
@@ -92,8 +94,10 @@ def _read_table(table: File, source: Source) -> tuple[np.ndarray, list[str | Non
     if not data:
         return None
     top = max((i for i in wide if i < data[0]), default=None)
-    label, pixels = _columns(table, [] if top is None else head[top], [head[i] for i in data])
-    labels: list[str | None] = []
+    header = [] if top is None else head[top]
+    label, pixels = _columns(table, header, [head[i] for i in data])
+    split = next((c for c, name in enumerate(header) if name.lower() in COLUMN_WORDS), None)
+    texts: dict[int | None, list[str]] = {column: [] for column in (label, split)}
     number, filled = 0, max(_filled(lines[i], separator) for i in wide[:2])
 
     def body() -> Iterator[str]:
@@ -106,26 +110,20 @@ def _read_table(table: File, source: Source) -> tuple[np.ndarray, list[str | Non
             if count > 2 and (top is None or line != lines[top]):
                 yield line if separator == "," else line.replace(",", ".")
 
-    def keep(cell: str) -> int:
-        labels.append(as_label(cell.strip()))
-        return 0
+    def keeper(cells: list[str]) -> Callable[[str], int]:
+        return lambda cell: cells.append(cell.strip()) or 0  # type: ignore[func-returns-value]
 
+    keepers: Any = {column: keeper(cells) for column, cells in texts.items() if column is not None}
     try:
         values = np.loadtxt(
-            body(),
-            np.float32,
-            comments=None,
-            delimiter=separator.strip(" ") or None,
-            quotechar='"',
-            ndmin=2,
-            usecols=pixels if label is None else [*pixels, label],
-            converters={} if label is None else {label: keep},
-        )
+            body(), np.float32, comments=None, delimiter=separator.strip(" ") or None,
+            quotechar='"', ndmin=2, usecols=[*pixels, *keepers], converters=keepers,
+        )  # fmt: skip
     except ValueError as error:
         reason = re.sub(r" at row \d+,?", " in", str(error))
         reason = "it has too few values." if "column index" in reason else reason
         raise InputError(f"Line {number:,} of {table.path} is no image: {reason}") from error
-    return values[:, : len(pixels)], labels
+    return values[:, : len(pixels)], texts[label], texts[split]
 
 
 def _filled(line: str, separator: str) -> int:
@@ -159,42 +157,42 @@ def read(source: Source) -> Dataset | None:
         file.size for file in source.files if not file.name.endswith((".gz", "ubyte"))
     ):
         return None
-    found: dict[int, list[tuple[np.ndarray, list[str]]]] = {}
-    skipped = []
+    stacks, labels, parts, skipped = [], list[str | None](), list[int](), []
     for table in tables:
-        if read := _read_table(table, source):
-            rows, labels = read
-            if not any(labels):
-                skipped.append(Skipped(table.path, "It has no column of labels."))
-                continue
-            skipped += [
-                Skipped(f"{table.path}, image {i + 1}", "It has no label.")
-                for i, label in enumerate(labels)
-                if not label
-            ]
-            rows = rows if all(labels) else rows[[bool(label) for label in labels]]
-            found.setdefault(part_in(table.name) or TRAIN, []).append(
-                (rows, list(filter(None, labels)))
-            )
-    if not found:
-        if skipped:
-            raise InputError(
-                f"{skipped[0].path} holds pixels but no labels. Add a column named “label”."
-            )
-        return None
-    if len({rows.shape[1] for tables_ in found.values() for rows, _ in tables_}) > 1:
+        if not (found := _read_table(table, source)):
+            continue
+        rows, label_cells, part_cells = found
+        own = list(map(as_label, label_cells))
+        if not any(own):
+            skipped.append(Skipped(table.path, "It has no column of labels."))
+            continue
+        skipped += [
+            Skipped(f"{table.path}, image {i + 1}", "It has no label.")
+            for i, label in enumerate(own)
+            if not label
+        ]
+        split = part_cells and holds_parts(table, "split", part_cells)
+        parts += [
+            part or TRAIN
+            for part in (map(part_named, part_cells) if split else [part_of_file(table)] * len(own))
+        ]
+        stacks.append(rows)
+        labels += own
+    if skipped and not stacks:
         raise InputError(
-            f"The tables in {source.name} have different numbers of pixels. Give only one dataset."
+            f"{skipped[0].path} holds pixels but no labels. Add a column named “label”."
         )
-    stacks = iter(as_bytes([rows for group in found.values() for rows, _ in group], source.name))
-    spelling = one_spelling(
-        [label for group in found.values() for _, labels in group for label in labels]
+    if len({rows.shape[1] for rows in stacks}) > 1:
+        raise InputError(
+            f"The tables in {source.name} differ in their number of pixels. Give only one dataset."
+        )
+    if not stacks:
+        return None
+    images = as_images(np.concatenate(as_bytes(stacks, source.name)), source.name)
+    spelling = one_spelling(list(filter(None, labels)))
+    names = np.array([label and spelling[label] for label in labels], object)
+    members = {part: np.equal(parts, part) & names.astype(bool) for part in set(parts)}
+    dataset = join_parts(
+        source.name, {part: (images[rows], names[rows]) for part, rows in members.items()}
     )
-    parts = {
-        part: (
-            as_images(np.concatenate([next(stacks) for _ in group]), source.name),
-            np.array([spelling[label] for _, labels in group for label in labels], object),
-        )
-        for part, group in found.items()
-    }
-    return replace(join_parts(source.name, parts), skipped=tuple(skipped))
+    return replace(dataset, skipped=tuple(skipped))
