@@ -37,9 +37,18 @@ class Model:
     index: NeighborIndex
 
     @classmethod
-    def fit(cls, dataset: Dataset, rows: np.ndarray, settings: Settings) -> "Model":
-        """Train on these rows of the dataset, which for k-NN is to remember them."""
-        images = dataset.take(rows)
+    def fit(
+        cls,
+        dataset: Dataset,
+        rows: np.ndarray,
+        settings: Settings,
+        images: np.ndarray | None = None,
+    ) -> "Model":
+        """Train on these rows of the dataset, which for k-NN is to remember them.
+
+        A caller that has those rows' `images` already passes them, which spares a copy.
+        """
+        images = dataset.take(rows) if images is None else images
         feature = look_up(FEATURES, settings.features, "features")
         extracted = feature.extract(images)
         scale = feature.fitted(extracted)

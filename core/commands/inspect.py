@@ -43,7 +43,7 @@ def _audit_lines(split: Split, result: Audit) -> list[str]:
         "",
         table([["audit", ""], *([name, f"{count:,}"] for name, count in result.counts.items())]),
     ]
-    lines += [result.caution] if result.suspects else []
+    lines += [result.caution] if result.suspects or not result.compared else []
     by_kind: dict[str, list[Finding]] = {}
     for finding in findings(split.dataset, result):
         by_kind.setdefault(finding.finding, []).append(finding)

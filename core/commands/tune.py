@@ -51,7 +51,7 @@ def _as_json(board: Leaderboard, folds: int) -> str:
     about = {
         "validation": method_name(folds),
         "criterion": board.criterion,
-        "baseline": board.baseline,
+        "baseline": board.baselines["accuracy"],
     }
     return json.dumps({**about, "best": results[0], "results": results}, indent=2)
 
@@ -71,7 +71,7 @@ def _as_text(board: Leaderboard, folds: int) -> str:
         f"{table([header, *rows])}\n\n"
         f"Best of {len(board.scores)} by {board.measure}: {board.best.settings}, "
         f"on {board.best.total:,} validation images ({method_name(folds)}).\n"
-        f"Always answering the commonest class gets {board.baseline:.1%}.\n"
+        f"Always answering the commonest class gets {board.baseline_text}.\n"
         f"* A paired test can't tell {board.rivals} others from the best."
     )
 

@@ -51,18 +51,25 @@ class Audit:
     agreement: float  # the share of labels that their neighbours vote for
 
     @property
+    def compared(self) -> bool:
+        """Whether the classes were large enough to look for wrong labels and outliers."""
+        return self.neighbors.size > 0
+
+    @property
     def counts(self) -> dict[str, int]:
+        found = {"labels that may be wrong": len(self.suspects), "outliers": len(self.outliers)}
         return {
             "pictures with exact copies": sum(family.exact for family in self.families),
             "pictures with near copies": sum(not family.exact for family in self.families),
             "pictures in several splits": sum(family.across_parts for family in self.families),
             "pictures with conflicting labels": sum(family.conflicting for family in self.families),
-            "labels that may be wrong": len(self.suspects),
-            "outliers": len(self.outliers),
+            **(found if self.compared else {}),
         }
 
     @property
     def caution(self) -> str:
+        if not self.compared:
+            return "Labels and outliers were not checked: the classes have too few images."
         trust = "a lead to check" if self.agreement > 0.75 else "weak evidence"
         return (
             f"Neighbours in pixels agree with {self.agreement:.0%} of the labels, "
@@ -83,15 +90,24 @@ def _families(dataset: Dataset, copies: np.ndarray) -> list[Family]:
     return sorted(families, key=lambda family: (not family.conflicting, not family.across_parts))
 
 
-def _suspects(labels: np.ndarray, neighbors: np.ndarray) -> tuple[list[Suspect], float]:
+def _suspects(
+    labels: np.ndarray, neighbors: np.ndarray, test: np.ndarray
+) -> tuple[list[Suspect], float]:
     """Nearer neighbours weigh more, and so that an odd image can't be outvoted by distant
     strangers alone, the images that count it among their own neighbours vote too."""
     count, k = neighbors.shape
     rows, weights = np.arange(count), np.tile(1 / np.arange(2, k + 2), count)
     links = csr_array((weights, (rows.repeat(k), neighbors.ravel())), shape=(count, count))
-    votes = (links + links.T) @ csr_array((np.ones(count), (rows, labels)))
+    links, ballots = links + links.T, csr_array((np.ones(count), (rows, labels)))
+    # A test image votes only on other test images, or following the advice would leak its label.
+    sealed = np.isin(rows, test)[:, None]
+    votes = links @ ballots.multiply(~sealed) + (links @ ballots.multiply(sealed)).multiply(sealed)
+    votes = votes.tocsr()
     slabs = (votes[first : first + 4096].toarray() for first in range(0, count, 4096))
-    total, favourite = votes.sum(axis=1), np.concatenate([slab.argmax(axis=1) for slab in slabs])
+    total, favourite = (
+        votes.sum(axis=1) + 1e-12,
+        np.concatenate([slab.argmax(axis=1) for slab in slabs]),
+    )
     own, top = votes[rows, labels] / total, votes[rows, favourite] / total
     doubt = top / (own + 0.05)
     ranked = np.argsort(-doubt, kind="stable")[: np.count_nonzero(doubt >= _SUSPICIOUS)]
@@ -117,12 +133,12 @@ def audit(split: Split, progress: Progress = quiet) -> Audit:
     if k < 3:
         return Audit(families, [], {}, np.zeros((len(rows), 0), int), 0.0)
     index, tables = NeighborIndex(rows), []
-    for first in range(0, len(rows), 20_000):
+    for first in range(0, len(rows), 10_000):
         progress("Comparing the images", first, len(rows))
-        part = slice(first, first + 20_000)
+        part = slice(first, first + 10_000)
         tables.append(index.search(rows[part], k, groups=(copies, copies[part]))[:2])
     distances, neighbors = map(np.concatenate, zip(*tables, strict=True))
-    suspects, agreement = _suspects(dataset.labels, neighbors)
+    suspects, agreement = _suspects(dataset.labels, neighbors, split.test)
     return Audit(families, suspects, _outliers(distances), neighbors, agreement)
 
 

@@ -85,9 +85,9 @@ def _suspect_pairs(prints: np.ndarray, progress: Progress) -> tuple[np.ndarray, 
     """Pairs whose 8 × 8 prints match as a copy's would, and how little each stands out."""
     index, k = NeighborIndex(prints), min(_CANDIDATES + 1, len(prints))
     contrasts, pairs, ratios = np.ptp(prints, axis=1).astype(int) + _FLAT, [], []
-    for first in range(0, len(prints), 20_000):
+    for first in range(0, len(prints), 10_000):
         progress("Looking for copies", first, len(prints))
-        own = np.arange(first, min(first + 20_000, len(prints)))
+        own = np.arange(first, min(first + 10_000, len(prints)))
         distances, others, _ = index.search(prints[own], k)
         ratio = distances / np.maximum(distances[:, -1:], 1)
         theirs, ours = prints[others], prints[own, None]

@@ -66,7 +66,7 @@ class Leaderboard:
         rows = np.sort(first.queries)
         self._exam = Exam(first.labels[rows], groups[rows])
         learned = first.labels if len(rows) == len(groups) else np.delete(first.labels, rows)
-        self.baseline = self._exam.baseline(learned, criterion)
+        self.baselines = {name: self._exam.baseline(learned, name) for name in CRITERIA}
         for sweep in sweeps:
             done = sweep.done  # read once: another visitor may be advancing it
             order = np.argsort(sweep.queries[:done])
@@ -102,6 +102,11 @@ class Leaderboard:
         return CRITERIA[self.criterion]
 
     @property
+    def baseline_text(self) -> str:
+        plain, balanced = (f"{self.baselines[name]:.1%}" for name in CRITERIA)
+        return plain if plain == balanced else f"{plain} accuracy, or {balanced} balanced"
+
+    @property
     def rivals(self) -> int:
         """How many other settings can't be told from the best."""
         return sum(map(self.ties_best, self.scores)) - 1
@@ -110,5 +115,9 @@ class Leaderboard:
         return "best" if score is self.best else "can't tell" if self.ties_best(score) else "worse"
 
     def ties_best(self, score: Score) -> bool:
-        """Whether the paired test can't tell this setting from the best."""
-        return self.p_values[score.settings] >= SIGNIFICANCE
+        """Whether the paired test can't tell this setting from the best.
+
+        The best was picked for its score, so it leads even among equals. Each other setting gets
+        a share of the one-sided level, which keeps a truly best one in the running 95% of the time.
+        """
+        return self.p_values[score.settings] >= 2 * SIGNIFICANCE / max(len(self.scores) - 1, 2)

@@ -24,7 +24,10 @@ class Ledger:
         """What the number of looks does to a score from this test set."""
         count = len(self.looks)
         if count == 1:
-            return "1 setting has been scored on this test set, so this is an honest estimate."
+            return (
+                "1 setting has been scored on this test set since the page was loaded. "
+                "If there were none before, this is an honest estimate."
+            )
         # The largest of n errors with deviation s is at most s * sqrt(2 ln n), on average.
         luck = (estimate.high - estimate.low) / 2 / 1.96 * math.sqrt(2 * math.log(count))
         return (

@@ -53,14 +53,14 @@ def _chart(board: Leaderboard) -> str:
         parts.append(f'<text x="{x}" y="292" text-anchor="middle">k = {round(k)}</text>')
     for number, (name, values) in enumerate(zip(curves, points, strict=True)):
         color, line = _COLORS[number % len(_COLORS)], " ".join(f"{x},{y}" for x, y in place(values))
-        dashes = "5 3" if number >= len(_COLORS) else "none"
+        dashes, name = ("5 3", f"{name} (dashed)") if number >= len(_COLORS) else ("none", name)
         parts.append(
             f'<polyline points="{line}" fill="none" stroke="{color}" '
             f'stroke-width="2" stroke-dasharray="{dashes}"/>'
         )
         parts.append(f'<text x="650" y="{20 + 17 * number}" fill="{color}">{escape(name)}</text>')
     return (
-        f'<svg viewBox="0 0 810 300" role="img" aria-label="Score against k">{"".join(parts)}</svg>'
+        f'<svg viewBox="0 0 860 300" role="img" aria-label="Score against k">{"".join(parts)}</svg>'
     )
 
 
@@ -112,7 +112,8 @@ def html_report(
             f"The best of {len(board.scores):,} k-NN settings is {best.settings}. Its {measure} is "
             f"{best.by(board.criterion)} on {best.total:,} validation images "
             f"({method_name(folds)}). "
-            f"Always answering the commonest class gets {board.baseline:.1%}. Ranges are 95% "
+            f"Always answering the commonest class gets {board.baseline_text}."
+            " Ranges are 95% "
             "confidence intervals. A winner's validation score runs a little high, because it was "
             "chosen for that score.",
         ),

@@ -94,6 +94,11 @@ class Split:
             )
         return leaked
 
+    @cached_property
+    def images(self) -> np.ndarray:
+        """The development images. Sweeps and models share this one copy, or view, of them."""
+        return self.dataset.take(self.development)
+
     def groups(self, progress: Progress = quiet) -> np.ndarray:
         """For each development image, a number that it shares with its copies."""
         if self._groups is None:

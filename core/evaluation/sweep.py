@@ -121,6 +121,8 @@ class Sweep:
         self.done = part.stop
         if self.done == self._stage_end:
             self._search = None
+        if self.finished:  # a kept sweep holds only its answers
+            self._rows = self._rows[:0].copy()
 
     def answers(self, ks: Sequence[int], weights: str, count: int) -> np.ndarray:
         """The classes elected for the first `count` queries, (count, ks). This searches nothing."""

@@ -45,7 +45,7 @@ def _sweep(
     """No sweep is ever given a test image."""
     dataset, rows = split.dataset, split.development
     dataset.require_classes()
-    return Sweep(dataset.take(rows), dataset.labels[rows], folds, features, metric, max_k, peek)
+    return Sweep(split.images, dataset.labels[rows], folds, features, metric, max_k, peek)
 
 
 def validation_sweep(split: Split, folds: int, features: str, metric: str, max_k: int) -> Sweep:
@@ -112,7 +112,7 @@ def final_answers(split: Split, settings: Settings, progress: Progress = quiet) 
     dataset.require_classes()
     if not len(test):
         raise InputError("There are too few images to set any aside for testing.")
-    model, batches = Model.fit(dataset, split.development, settings), []
+    model, batches = Model.fit(dataset, split.development, settings, split.images), []
     for first in range(0, len(test), 5000):
         progress("Testing", first, len(test))
         predictions = model.predict(dataset.take(test[first : first + 5000]))

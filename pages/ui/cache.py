@@ -41,7 +41,9 @@ def _shared(entries: int, spinner: str | bool = False) -> Callable[[F], F]:
         Split: lambda split: split.dataset.fingerprint,
         np.ndarray: lambda array: (array.shape, hashlib.sha256(array.tobytes()).digest()),
     }
-    cached = st.cache_resource(max_entries=entries, show_spinner=spinner, hash_funcs=hashes)
+    cached = st.cache_resource(
+        max_entries=entries, ttl="1h", show_spinner=spinner, hash_funcs=hashes
+    )
     return cast(Callable[[F], F], cached)
 
 
@@ -60,7 +62,8 @@ def _with_progress(name: str, dataset: Dataset, work: Callable[[Progress], T]) -
 
 
 def split(dataset: Dataset) -> Split:
-    return _with_progress("split", dataset, lambda report: Split(dataset, progress=report))
+    with st.spinner(_SEARCHING):  # for copies, which decide which images may be shown
+        return _with_progress("split", dataset, lambda report: Split(dataset, progress=report))
 
 
 def audit(split: Split) -> auditing.Audit:
@@ -84,7 +87,7 @@ def similarity(split: Split, features: str, projection: str) -> tuple[np.ndarray
 
 @_shared(8, "Training…")
 def model(split: Split, features: str, metric: str) -> Model:
-    return Model.fit(split.dataset, split.development, Settings(features, metric))
+    return Model.fit(split.dataset, split.development, Settings(features, metric), split.images)
 
 
 @_shared(64, _SEARCHING)

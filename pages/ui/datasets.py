@@ -96,7 +96,7 @@ def _ask_for_files(reading: Reading) -> list[tuple[str, bytes]]:
     st.title("Your images")
     st.markdown(
         "Bring a folder with **one subfolder for each class**, or a zip of one. If it has `train`, "
-        "`val` and `test` folders, that split is kept. Your files stay in this session, and no "
+        "`val` and `test` folders, that split is kept. Your files are not stored, and no "
         "other visitor sees them."
     )
     packed, unpacked = st.columns(2)

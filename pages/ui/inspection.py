@@ -104,7 +104,9 @@ def audit(split: Split) -> None:
         + (f"{result.caution} " if kind == kinds[0] and entries else "")
         + "What concerns test images alone is only in the download."
     )
-    if not entries:
+    if kind != "Copies" and not result.compared:
+        st.info(result.caution)
+    elif not entries:
         st.success("None found.")
     for number, place in enumerate(
         panels.paged(np.arange(len(entries)), _PAGE_SIZE, f"audit-{kind}")

@@ -51,8 +51,9 @@ def leaderboard(split: Split, plan: Plan, board: Leaderboard, choices: sidebar.C
                 for name, value in asdict(score.settings).items()
             },
             "Accuracy": str(score.accuracy),
+            "Baseline": f"{board.baselines['accuracy']:.1%}",
             "Balanced accuracy": str(score.balanced),
-            "Baseline": f"{board.baseline:.1%}",
+            "Balanced baseline": f"{board.baselines['balanced']:.1%}",
             "Against the best": board.standing(score),
         }
         for score in board.ranked

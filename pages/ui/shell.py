@@ -34,7 +34,8 @@ def run(page: st.Page) -> None:
         page.run()
     except InputError as error:
         st.error(plain(str(error)), icon=":material/error:")
-    _warm_up_in_background()  # last, because compiling would slow the drawing of the first screen
+    finally:  # last, because compiling would slow the drawing of the first screen
+        _warm_up_in_background()
 
 
 def choices() -> sidebar.Choices:

@@ -73,7 +73,7 @@ def _winner(board: Leaderboard, settings: Settings) -> None:
     st.markdown(
         f"Best: **{sidebar.describe(best.settings)}**  \n"
         f"{measure} **{estimate.value:.1%}** "
-        f"({estimate.interval}). Always answering the commonest class gets {board.baseline:.1%}.",
+        f"({estimate.interval}). Always answering the commonest class gets {board.baseline_text}.",
         width="stretch",
     )
     st.button(

@@ -110,3 +110,19 @@ def test_an_output_never_overwrites_a_file(tmp_path, command):
     labels = write_files(tmp_path, {"labels.csv": "mine"}) / "labels.csv"
     status, _, errors = command("inspect", "mnist-sample", "--csv", labels)
     assert (status, "exists already" in errors, labels.read_text()) == (2, True, "mine")
+
+
+def test_test_labels_have_no_say_on_training_labels(digits):
+    labels = np.where(np.arange(5000) < 4000, digits.labels, 0)
+    clean, spoiled = (
+        [each for each in audit(Split(data)).suspects if each.row < 4000]
+        for data in (digits, replace(digits, labels=labels))
+    )
+    assert clean == spoiled != []
+
+
+def test_a_check_that_was_not_made_is_not_reported_as_clean(tmp_path, digits, command):
+    np.savez(tmp_path / "few.npz", x=digits.images[:6], y=np.arange(6) % 3)
+    printed = command("inspect", tmp_path)[1]
+    assert "not checked" in printed
+    assert "labels that may be wrong" not in printed

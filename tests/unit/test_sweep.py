@@ -143,10 +143,10 @@ def test_noise_in_place_of_the_test_set_changes_no_tuning_result(digits, folds):
         tune(Split(data), plan)[0]
         for data in (digits, replace(digits, images=images, labels=labels))
     )
-    assert (clean.ranked, clean.p_values, clean.baseline) == (
+    assert (clean.ranked, clean.p_values, clean.baselines) == (
         noisy.ranked,
         noisy.p_values,
-        noisy.baseline,
+        noisy.baselines,
     )
 
 
@@ -183,9 +183,18 @@ def test_very_uneven_classes_are_judged_by_balanced_accuracy(digits):
         digits, images=digits.images[rows], labels=digits.labels[rows], parts=digits.parts[rows]
     )
     board = tune(Split(uneven), Plan())[0]
-    assert (board.criterion, board.baseline) == ("balanced", 0.5)
+    assert (board.criterion, board.baselines["balanced"]) == ("balanced", 0.5)
     assert board.best.balanced.value == pytest.approx(
         max(score.balanced.value for score in board.scores)
     )
-    assert tune(Split(uneven), Plan(criterion="accuracy"))[0].baseline > 0.9
+    assert board.baselines["accuracy"] > 0.9
     assert board.standing(next(s for s in board.scores if s.settings == Settings(k=50))) == "worse"
+
+
+def test_a_lucky_winner_is_seldom_called_better_than_its_equals(digits):
+    told_apart = []
+    for seed in range(15):
+        shuffled = replace(digits, labels=np.random.default_rng(seed).integers(0, 4, 5000))
+        board = tune(first(shuffled, 600), Plan())[0]
+        told_apart.append(1 - (board.rivals + 1) / len(board.scores))
+    assert np.mean(told_apart) < 0.05
