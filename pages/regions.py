@@ -20,7 +20,7 @@ with controls:
         "Shape", toy.SHAPES, default="Moons", required=True, key="shape", bind="query-params"
     )
     count = st.slider("Points", 20, 1000, 200, 10, key="points", bind="query-params")
-    noise = st.slider("Noise", 0.0, 0.4, 0.16, 0.01, key="noise", bind="query-params")
+    noise = st.slider("Noise", 0.0, 0.4, 0.12, 0.01, key="noise", bind="query-params")
     seed = st.number_input("Random seed", 0, 9999, 0, key="seed", bind="query-params")
     st.markdown(
         "**Try this, with the model in the sidebar**\n"

@@ -74,7 +74,8 @@ def _pen_strokes(pixels: np.ndarray) -> np.ndarray:
 def _main_object(ink: np.ndarray, threshold: float) -> np.ndarray:
     """Crop to the heaviest patch of ink and any others of some weight, dropping specks."""
     patches, count = ndimage.label(ink > threshold, np.ones((3, 3)))
-    weights = ndimage.sum_labels(ink, patches, np.arange(1, count + 1))
+    # Cubed, so that a wide but faint shadow weighs less than a thin stroke.
+    weights = ndimage.sum_labels(ink**3, patches, np.arange(1, count + 1))
     kept = np.isin(patches, 1 + np.flatnonzero(weights > 0.15 * weights.max()))
     rows, columns = ndimage.find_objects(kept.astype(int))[0]
     return np.where(ndimage.binary_dilation(kept), ink, 0)[rows, columns]

@@ -55,7 +55,7 @@ def _cases(dataset: Dataset, answers: Answers, true: int, predicted: int) -> Non
 
 def show(dataset: Dataset, answers: Answers) -> None:
     confusion = answers.confusion(len(dataset.classes))
-    grid = st.grid(2, min_column_width=400)
+    grid = st.grid(2, min_column_width=400 if len(dataset.classes) <= 10 else 560)
     with grid.card(
         "Confusion matrix", caption="Rows are true classes and columns are answers. Click a cell."
     ):

@@ -66,3 +66,9 @@ def test_real_handwriting(digits, test_data):
 @pytest.mark.parametrize("size", [(1, 1), (3000, 2), (2, 900), (50, 50)])
 def test_blank_pictures_of_any_shape(digits, size):
     assert not given(fitted(digits), [encoded(Image.new("RGB", size, "white"))]).any()
+
+
+def test_a_faint_shadow_is_not_taken_for_a_stroke(digits, test_data):
+    model = fitted(digits)
+    photo = test_data / "handwritten-digits/desyrani/3_photo.jpg"
+    assert model.predict(given(model, [photo])).labels == [3]
