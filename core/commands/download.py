@@ -24,7 +24,4 @@ def run(options: argparse.Namespace, progress: Progress) -> str:
     fetch(entry.download, progress)
     if options.train and entry.extra:
         fetch(entry.extra, progress)
-    return (
-        f"{entry.card.title} is verified, in {entry.download.path}\n"
-        f"By {entry.card.credit}. Licence: {entry.card.licence}."
-    )
+    return f"{entry.card.title} is verified, in {entry.download.path}\n{entry.card.attribution}"

@@ -17,9 +17,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     choice.add_argument(
         "--csv", type=new_file, metavar="FILE", help="write the audit to a new CSV file"
     )
-    choice.add_argument(
-        "--no-audit", action="store_true", help="skip the search for copies and wrong labels"
-    )
+    choice.add_argument("--no-audit", action="store_true", help="only say what was read")
 
 
 def _as_json(split: Split, result: Audit | None) -> str:
@@ -79,7 +77,7 @@ def run(options: argparse.Namespace, progress: Progress) -> str:
         f"{dataset.name}: {len(dataset):,} images, {dataset.form}, {len(dataset.classes)} classes"
     ]
     if card := dataset.card:
-        lines += [f"By {card.credit}. Licence: {card.licence}."]
+        lines += [card.attribution]
         lines += [f"Published: {accuracy:.1%} for {method}" for method, accuracy in card.published]
     lines += [
         "",

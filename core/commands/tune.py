@@ -2,7 +2,7 @@ import argparse
 import json
 from dataclasses import asdict
 
-from ..evaluation.export import evaluate_command, records, results_csv, tune_command
+from ..evaluation.export import commands_for, records, results_csv
 from ..evaluation.leaderboard import Leaderboard
 from ..evaluation.report import html_report
 from ..evaluation.scores import CRITERIA
@@ -83,7 +83,7 @@ def run(options: argparse.Namespace, progress: Progress) -> str:
         options.features, options.metric, ks, options.weights, options.folds, options.criterion
     )
     board, sweeps = tune(split, plan, progress)
-    folds, winner, reading = plan.folds_for(split), board.best.settings, reading_of(options)
+    folds, winner = plan.folds_for(split), board.best.settings
     if options.csv:
         write_file(options.csv, results_csv(board))
     if options.report:
@@ -91,10 +91,7 @@ def run(options: argparse.Namespace, progress: Progress) -> str:
             s for s in sweeps if (s.features, s.metric) == (winner.features, winner.metric)
         )
         answers = validation_answers(split, sweep, winner.k, winner.weights)
-        commands = [
-            tune_command(options.source, reading, split, plan, board),
-            evaluate_command(options.source, reading, winner),
-        ]
+        commands = commands_for(options.source, reading_of(options), split, plan, board)
         write_file(
             options.report,
             html_report(split, folds, board, answers, commands).encode(errors="replace"),

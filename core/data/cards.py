@@ -16,6 +16,10 @@ class Card:
     classes: tuple[str, ...] = ()  # empty where the files name them
     published: tuple[tuple[str, float], ...] = ()  # method and source, test accuracy
 
+    @property
+    def attribution(self) -> str:
+        return f"By {self.credit}. Licence: {self.licence}."
+
 
 MNIST = Card(
     "MNIST",

@@ -31,7 +31,7 @@ _CLUTTER = {
 _DAMAGE = (
     *(OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError),
     UnicodeDecodeError,
-    RuntimeError,  # zipfile's word for a password, or for a compression that it lacks
+    RuntimeError,  # zipfile's word for a compression that it lacks
 )
 
 
@@ -70,8 +70,6 @@ def reading(path: str) -> Iterator[None]:
 
 
 def _unreadable(path: str, error: Exception) -> str:
-    if "encrypted" in str(error):
-        return f"{path} is protected by a password. Unpack it first."
     if isinstance(error, OSError) and error.errno:
         return f"{path} can't be read: {error.strerror}."
     return f"{path} is damaged or cut short ({error})."

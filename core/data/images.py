@@ -66,8 +66,6 @@ def _opened(source: ImageSource) -> Iterator[Image.Image]:
             if image.width * image.height > MAX_PIXELS:
                 raise Image.DecompressionBombError
             yield image
-    except InputError:
-        raise
     except Image.DecompressionBombError as error:
         raise InputError(f"The image is over the limit of {MAX_PIXELS:,} pixels.") from error
     except UnidentifiedImageError as error:

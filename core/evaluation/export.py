@@ -7,7 +7,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from ..data.source import Reading
-from ..settings import Settings
 from .leaderboard import Leaderboard
 from .scores import Estimate
 from .splits import LEAVE_ONE_OUT, Split
@@ -69,9 +68,10 @@ def _command(verb: str, source: str, reading: Reading, options: dict[str, Sequen
     return shlex.join(words)
 
 
-def tune_command(
+def commands_for(
     source: str, reading: Reading, split: Split, plan: Plan, board: Leaderboard
-) -> str:
+) -> list[str]:
+    """The command that repeats this tuning, and the one that gives its winner a final score."""
     ks, folds = sorted({score.settings.k for score in board.scores}), plan.folds_for(split)
     options: dict[str, Sequence[object]] = {
         "features": plan.features,
@@ -82,10 +82,10 @@ def tune_command(
         "criterion": [board.criterion],
         "seed": [split.seed],
     }
-    return _command("tune", source, reading, options)
-
-
-def evaluate_command(source: str, reading: Reading, settings: Settings) -> str:
-    return _command(
-        "evaluate", source, reading, {name: [value] for name, value in asdict(settings).items()}
-    )
+    winner: dict[str, Sequence[object]] = {
+        name: [value] for name, value in asdict(board.best.settings).items()
+    }
+    return [
+        _command("tune", source, reading, options),
+        _command("evaluate", source, reading, winner),
+    ]

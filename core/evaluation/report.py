@@ -104,7 +104,7 @@ def html_report(
         )
         for score in board.ranked[:20]
     ]
-    credit = [f"By {dataset.card.credit}. Licence: {dataset.card.licence}."] if dataset.card else []
+    credit = [dataset.card.attribution] if dataset.card else []
     body = [
         _text("h1", f"Nearsight report: {dataset.name}"),
         _text(

@@ -43,11 +43,7 @@ def sums_by(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
     """The sum of the rows of `values` that share each key, in the keys' sorted order."""
     order = np.argsort(keys, kind="stable")
     starts = np.unique(keys[order], return_index=True)[1]
-    return (
-        values[order]
-        if len(starts) == len(keys)
-        else np.add.reduceat(values[order], starts, dtype=float)
-    )
+    return np.add.reduceat(values[order], starts, dtype=float)
 
 
 @dataclass(frozen=True, eq=False)

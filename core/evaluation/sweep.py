@@ -132,8 +132,12 @@ class Sweep:
         )
 
 
+def share_done(sweeps: Sequence[Sweep]) -> float:
+    return sum(sweep.done for sweep in sweeps) / sum(sweep.total for sweep in sweeps)
+
+
 def run(sweeps: Sequence[Sweep]) -> Iterator[float]:
     """Advance the sweeps side by side, yielding the share that is done after each step."""
     while unfinished := [sweep for sweep in sweeps if not sweep.finished]:
         min(unfinished, key=lambda sweep: sweep.done).advance()
-        yield sum(sweep.done for sweep in sweeps) / sum(sweep.total for sweep in sweeps)
+        yield share_done(sweeps)

@@ -8,6 +8,7 @@ import numpy as np
 from ..errors import InputError, look_up
 from ..features import FEATURES
 from ..model import Model
+from ..neighbors.search import checked_k
 from ..neighbors.voting import WEIGHTINGS
 from ..progress import Progress, quiet
 from ..settings import Settings
@@ -72,7 +73,7 @@ def tune(split: Split, plan: Plan, progress: Progress = quiet) -> tuple[Leaderbo
         for metric in dict.fromkeys(plan.metrics)
     ]
     ks = plan.ks or range(1, sweeps[0].max_k + 1)
-    sweeps[0].answers(ks, "uniform", 0)  # refuses too large a k before the work, not after
+    checked_k(max(ks), sweeps[0].max_k)  # before the work, not after
     finish(sweeps, progress)
     weightings = list(dict.fromkeys(plan.weightings))
     return Leaderboard(sweeps, groups, ks, weightings, plan.criterion_for(split)), sweeps

@@ -59,11 +59,8 @@ def leaderboard(split: Split, plan: Plan, board: Leaderboard, choices: sidebar.C
         for score in board.ranked
     ]
     st.dataframe(rows, height=320)
-    folds, winner, source = plan.folds_for(split), board.best.settings, split.dataset.name
-    commands = [
-        export.tune_command(source, choices.reading, split, plan, board),
-        export.evaluate_command(source, choices.reading, winner),
-    ]
+    folds, winner = plan.folds_for(split), board.best.settings
+    commands = export.commands_for(split.dataset.name, choices.reading, split, plan, board)
     final = _final_words(split, winner)
     if (looks := len(_ledger(split).looks)) and not final:
         final = [

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.evaluation.leaderboard import Leaderboard
 from core.evaluation.splits import HOLD_OUT, LEAVE_ONE_OUT
-from core.evaluation.sweep import Sweep
+from core.evaluation.sweep import Sweep, share_done
 from core.evaluation.tuning import USUAL_METRICS, Plan
 from core.features import FEATURES
 from core.neighbors.metrics import METRICS
@@ -91,7 +91,7 @@ def status(
         if board:
             _winner(board, settings)
             return False
-        share = sum(sweep.done for sweep in sweeps) / sum(sweep.total for sweep in sweeps)
+        share = share_done(sweeps)
         st.progress(
             share,
             f"{'Stopped' if stopped else 'Validating'}: "

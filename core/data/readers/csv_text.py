@@ -29,6 +29,11 @@ def is_table(file: File) -> bool:
     return name.endswith((".csv", ".tsv", ".txt")) and "submission" not in name
 
 
+def is_sheet(file: File) -> bool:
+    """A table that is surely one: a .txt file may as well be a read-me."""
+    return is_table(file) and not file.name.lower().endswith(".txt")
+
+
 def lines_of(file: File) -> list[str]:
     if file.size > MAX_TABLE_BYTES:
         raise InputError(

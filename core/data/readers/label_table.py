@@ -1,7 +1,7 @@
 """A CSV file of image names and labels.
 
-The images themselves show how to read it: the separator and the column that make the most cells
-name an image are the right ones.
+The images themselves show how to read it: the right separator and column are those whose cells
+name images.
 """
 
 from collections import defaultdict
@@ -10,7 +10,7 @@ from ...errors import InputError
 from ..dataset import TRAIN, Skipped
 from ..files import File
 from ..images import SUFFIXES
-from .csv_text import SEPARATORS, SURE_WORDS, as_label, label_columns, lines_of, rows_of
+from .csv_text import SEPARATORS, SURE_WORDS, as_label, is_sheet, label_columns, lines_of, rows_of
 from .layout import Labelled
 from .names import Names
 from .parts import COLUMN_WORDS, holds_parts, part_by_folder, part_named, part_of_file, words_in
@@ -120,7 +120,7 @@ def _rows(table: File, parsed: Table) -> list[tuple[str, str | None, int | None]
 
 def _label_tables(tables: list[File], names: Names, optional: bool) -> dict[File, Table]:
     """The tables that are meant to give labels, and not other facts about the images."""
-    sheets = [table for table in tables if not table.name.lower().endswith(".txt")]
+    sheets = list(filter(is_sheet, tables))
     tables = sheets or ([] if optional else tables)
     parsed = {
         table: each

@@ -15,7 +15,7 @@ from ..files import File
 from ..images import SUFFIXES
 from ..source import Source
 from .arrays import check_size, number_labels
-from .csv_text import is_table
+from .csv_text import is_sheet, is_table
 from .label_table import from_tables
 from .layout import Labelled, from_folders, one_spelling
 
@@ -45,7 +45,7 @@ def _labels(source: Source, images: list[File]) -> tuple[list[Labelled], list[Sk
             [each for each in unlisted if each.path not in kept],
             used if len(labelled) > len(kept) else set(),
         )
-    sheets = [table for table in tables if not table.name.lower().endswith(".txt")]
+    sheets = list(filter(is_sheet, tables))
     if sheets and not has_classes:
         raise InputError(
             f"{sheets[0].path} names none of the images, such as {images[0].name}, beside a label. "

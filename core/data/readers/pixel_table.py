@@ -13,7 +13,7 @@ from ..dataset import TRAIN, Dataset, Skipped
 from ..files import File
 from ..source import Source
 from .arrays import as_bytes, as_images, join_parts
-from .csv_text import SEPARATORS, as_label, is_table, label_columns, lines_of, rows_of
+from .csv_text import SEPARATORS, as_label, is_sheet, label_columns, lines_of, rows_of
 from .layout import one_spelling
 from .parts import COLUMN_WORDS, holds_parts, part_named, part_of_file, words_in
 
@@ -150,9 +150,7 @@ def holds_pixels(table: File) -> bool:
 
 
 def read(source: Source) -> Dataset | None:
-    tables = [
-        file for file in source.files if is_table(file) and not file.name.lower().endswith(".txt")
-    ]
+    tables = list(filter(is_sheet, source.files))
     if 2 * sum(file.size for file in tables) <= sum(
         file.size for file in source.files if not file.name.endswith((".gz", "ubyte"))
     ):
