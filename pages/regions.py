@@ -17,7 +17,13 @@ st.markdown(
 plot, controls = st.columns([3, 2], gap="medium")
 with controls:
     shape = st.pills(
-        "Shape", toy.SHAPES, default="Moons", required=True, key="shape", bind="query-params"
+        "Shape",
+        toy.SHAPES,
+        default="Moons",
+        required=True,
+        wrap=True,
+        key="shape",
+        bind="query-params",
     )
     count = st.slider("Points", 20, 1000, 200, 10, key="points", bind="query-params")
     noise = st.slider("Noise", 0.0, 0.4, 0.12, 0.01, key="noise", bind="query-params")
