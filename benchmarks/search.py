@@ -12,14 +12,16 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 from sklearn.neighbors import KNeighborsClassifier
 
 from core import KNNClassifier, NeighborIndex, load_dataset
-from core.data.toy import make_points
 from core.evaluation.leaderboard import Leaderboard, Score
 from core.evaluation.splits import NEVER, deal
-from core.evaluation.sweep import Sweep, run
+from core.evaluation.sweep import Sweep
+from core.evaluation.tuning import run
 from core.features import pixels
+from core.model.warming import warm_up_all
 from core.neighbors.search import Found
 from core.neighbors.voting import WEIGHTINGS
-from core.neighbors.warm import warm_up
+from core.playground.shapes import make_points
+from core.settings import Settings
 
 from .common import DATASETS, dataset, header, row, seconds, timed, train_and_test
 from .peers import PEERS, TREES, Fit
@@ -138,7 +140,9 @@ def single_queries() -> None:
 
 
 def _sweep(rows: np.ndarray, labels: np.ndarray, folds: np.ndarray, ks: list[int]) -> list[Score]:
-    sweeps = [Sweep(rows, labels, folds, "pixels", metric, max(ks)) for metric in ("l1", "l2")]
+    sweeps = [
+        Sweep(rows, labels, folds, Settings(metric=metric), max(ks)) for metric in ("l1", "l2")
+    ]
     list(run(sweeps))
     return Leaderboard(sweeps, np.arange(len(rows)), ks, list(WEIGHTINGS), "accuracy").scores
 
@@ -182,9 +186,9 @@ def sweeps() -> None:
 
 def first_points() -> None:
     rows, labels = train_and_test("MNIST")[0], dataset("MNIST").labels[:60_000]
-    warm_up()
+    warm_up_all()
     folds, started = np.where(np.arange(60_000) < 50_000, NEVER, 0), time.perf_counter()
-    both = [Sweep(rows, labels, folds, "pixels", metric, 50) for metric in ("l1", "l2")]
+    both = [Sweep(rows, labels, folds, Settings(metric=metric), 50) for metric in ("l1", "l2")]
     times = [time.perf_counter() - started for _ in run(both)]
     print(
         f"\nMNIST's hold-out sweep has points on both curves after "

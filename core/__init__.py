@@ -1,4 +1,4 @@
-"""Nearsight's library: exact nearest neighbours, datasets and models.
+"""Nearsight's library: exact nearest neighbours, linear classifiers, datasets and models.
 
 The names below load on first use, so that the command line starts without NumPy or scikit-learn.
 """
@@ -10,14 +10,18 @@ if TYPE_CHECKING:
     from .data.images import read_image
     from .data.loading import load_dataset
     from .errors import InputError
+    from .linear.classifier import LinearClassifier
+    from .model.files import load_model
     from .neighbors.classifier import KNNClassifier
     from .neighbors.search import NeighborIndex, nearest_neighbors
 
 __all__ = [
     "InputError",
     "KNNClassifier",
+    "LinearClassifier",
     "NeighborIndex",
     "load_dataset",
+    "load_model",
     "nearest_neighbors",
     "read_image",
 ]
@@ -25,6 +29,8 @@ __all__ = [
 _HOMES = {
     "InputError": ".errors",
     "KNNClassifier": ".neighbors.classifier",
+    "LinearClassifier": ".linear.classifier",
+    "load_model": ".model.files",
     "NeighborIndex": ".neighbors.search",
     "load_dataset": ".data.loading",
     "nearest_neighbors": ".neighbors.search",

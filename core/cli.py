@@ -16,13 +16,16 @@ COMMANDS = {
     "inspect": "say what a dataset holds, and audit it",
     "tune": "compare settings on validation images",
     "evaluate": "train on all but the test images, and score on those",
+    "robustness": "score a model on shifted, dimmed and otherwise changed images",
+    "train": "write a model file",
+    "predict": "classify pictures with a model file",
 }
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else list(arguments)
     parser = argparse.ArgumentParser(
-        prog="nearsight", description="Classify images by their nearest neighbours."
+        prog="nearsight", description="Classify images by nearest neighbours or linear scores."
     )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():

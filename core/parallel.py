@@ -7,7 +7,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import joblib
 import numpy as np
@@ -101,6 +101,7 @@ def in_passes(task: Callable[[slice], object], rows: int, columns: int, stop: St
 
 _blas_lock = threading.Lock()
 _blas = functools.cache(ThreadpoolController)
+_blas_users: list[Any] = []  # each one's way back to the limit that it found
 
 
 @contextlib.contextmanager
@@ -108,7 +109,12 @@ def single_threaded_blas() -> Iterator[None]:
     """Keep NumPy's matrix products on the calling thread.
 
     BLAS has threads of its own that know nothing of the pool or of a container's quota. Its
-    limit is process-wide, so callers take turns to set and restore it.
+    limit is process-wide, so the last caller to leave restores what the first one found.
     """
-    with _blas_lock, _blas().limit(limits=1, user_api="blas"):
+    with _blas_lock:
+        _blas_users.append(_blas().limit(limits=1, user_api="blas"))
+    try:
         yield
+    finally:
+        with _blas_lock:
+            _blas_users.pop().restore_original_limits()

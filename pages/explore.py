@@ -19,7 +19,7 @@ images, similarity, audit = st.tabs(
 )
 if images.open:
     with images:
-        browse.show(split, features)
+        browse.show(split, choices.settings)
 if similarity.open:
     with similarity:
         inspection.similarity(split, features)

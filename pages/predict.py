@@ -1,67 +1,63 @@
-"""Classify uploaded images, and show why each got its label."""
+"""Classify a visitor's pictures, show why each got its label, and hand over the model."""
 
-import numpy as np
+from functools import partial
+
 import streamlit as st
 
-from pages.ui import cache, gallery, panels, shell, sidebar, uploads
+from core.evaluation.fitting import calibrated
+from core.evaluation.tuning import complete_settings
+from core.model.files import load_model, model_bytes
+from core.settings import Settings
+from pages.ui import cache, controls, panels, progress, shell, uploads, verdicts
 from pages.ui.text import plain
 
-PAGE_SIZE = 10
+RECOMMENDED, SIDEBAR, FILE = "Recommended model", "The sidebar's", "A model file"
 
 choices = shell.choices()
-split, settings = shell.load(choices), choices.settings
-dataset = split.dataset
-dataset.require_classes()
-model = cache.model(split, settings.features, settings.metric).voting(settings.k, settings.weights)
+chosen = choices.settings.essence()
+# Whoever changes the sidebar means to see that model. Until then, the best that we know serves.
+before = st.session_state.get(
+    "predicted-with", chosen if "model" in st.query_params else Settings()
+)
+if chosen != before and st.session_state.get("model") != FILE:
+    st.session_state["model"] = SIDEBAR
+st.session_state["predicted-with"] = chosen
+split = (
+    None
+    if st.session_state.get("model", st.query_params.get("model")) == FILE
+    else shell.load(choices)
+)
 
 st.title("Predict")
-st.markdown("Give the model a picture, and see which training images vote on its label.")
-files = st.file_uploader(
-    "Pictures to classify", accept_multiple_files=True, label_visibility="collapsed"
-)
-st.caption(plain(f"{dataset.name} · {sidebar.describe(settings)}"))
+st.markdown("Give the model a picture, and see its answer, how sure it is, and why.")
+bar = st.container(horizontal=True, vertical_alignment="center")
+which = bar.segmented_control(
+    "Model", [RECOMMENDED, SIDEBAR, FILE], default=RECOMMENDED, required=True, key="model",
+    label_visibility="collapsed", **controls.KEPT,
+)  # fmt: skip
+about = st.container()
+given = uploads.choose(split)
 
-pictures, refused = uploads.prepare(files, model)
-for name, reason in refused:
-    st.error(plain(f"{name}: {reason}"), icon=":material/broken_image:")
-if not files:
-    st.info(
-        "Upload one picture or many, in any usual format. "
-        + (
-            "Each should show one object on a plain background: it is cropped and centred for you."
-            if model.cutout
-            else f"Each is brought to {dataset.form}, like the training images."
-        ),
-        icon=":material/add_photo_alternate:",
-    )
-if not pictures:
-    st.stop()
+with about, progress.bar() as report:
+    if split is None:
+        file = st.file_uploader("A model file, from this page or from `nearsight train`")
+        if file is None:
+            st.stop()
+        name, identity = file.name, (file.file_id, Settings())
+        model = cache.own("model", file.file_id, partial(load_model, file.getvalue()))
+    else:
+        settings = chosen if which == SIDEBAR else complete_settings(split, report)
+        name, identity = split.dataset.name, (split.dataset.fingerprint, settings.before_voting())
+        with st.spinner(cache.SEARCHING):
+            model = calibrated(split, settings, report, cache.MAX_K)
+        with bar:
+            panels.download("Download the model", lambda: model_bytes(model), "model.nearsight")
+    if trust := model.calibration:
+        st.caption(
+            plain(f"{name} · {controls.describe(model.settings)}")
+            + f" · right on {trust.accuracy:.1%} of {trust.images:,} validation images."
+            + " Its file contains the training images." * (not model.settings.linear)
+        )
 
-images = np.array([picture.pixels for picture in pictures])
-predictions = model.decide(cache.neighbors(split, settings.features, settings.metric, images))
-
-if len(pictures) > PAGE_SIZE:
-    labels = [dataset.classes[label] for label in predictions.labels]
-    shares = 100 * predictions.shares.max(axis=1).round(2)
-    st.dataframe(
-        {"File": [p.name for p in pictures], "Label": labels, "Votes (%)": shares}, height=250
-    )
-
-for i in panels.paged(np.arange(len(pictures)), PAGE_SIZE, "pictures"):
-    with st.container(border=True):
-        panels.strong(pictures[i].name)
-        given, verdict, voters = st.columns([2, 2, 4], gap="medium")
-        with given:
-            tiles = [
-                gallery.tile(pictures[i].preview, "Yours"),
-                gallery.tile(images[i], "Model's view"),
-            ]
-            gallery.show(tiles, f"given-{i}", 84)
-        with verdict:
-            panels.verdict(dataset.classes, predictions.shares[i])
-        with voters:
-            st.caption("The neighbours that voted, with their distances")
-            tiles = gallery.dataset_tiles(
-                dataset, predictions.neighbors[i], predictions.distances[i]
-            )
-            gallery.show(tiles, f"voters-{i}", 56)
+if given.files:
+    verdicts.show(model, identity, given)

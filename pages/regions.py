@@ -1,44 +1,33 @@
-"""The same classifier on points in a plane, where its decisions can be seen whole."""
+"""Two classifiers on the same points in a plane, where their decisions can be seen whole."""
 
 import streamlit as st
 
-from core.data import toy
-from core.neighbors.search import checked_k
-from pages.ui import cache, charts, shell, sidebar
+from pages.ui import duel, shell, sketchpad
 
-settings = shell.choices().settings
+choices = shell.choices()
 
-st.title("Regions")
-st.markdown(
-    "With two numbers in place of hundreds of pixels, you can see every decision at once. "
-    "Each spot has the colour of the class that its nearest points vote for."
+with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+    st.title("Regions", width="content")
+    lesson = duel.lesson()
+st.markdown(lesson)
+above = st.container()
+sides = []
+for name, column in zip(duel.SIDES, above.columns(2), strict=True):
+    with column:
+        sides.append(duel.choose(name, choices.settings.features))
+
+board = sketchpad.board(choices)
+plots, linear = st.columns(2), any(side.settings.linear for side in sides)
+shade = sketchpad.toolbar(board)
+check, playing = duel.training_check() if linear else (0, False)
+for side, column in zip(sides, plots, strict=True):
+    with column:
+        duel.show(side, board, check, shade)
+
+st.caption(
+    "Hollow points are for validation: no model learns from them. Stripes mark a tied vote."
+    + " A dashed line is where one class's score is zero." * linear
 )
-
-plot, controls = st.columns([3, 2], gap="medium")
-with controls:
-    shape = st.pills(
-        "Shape",
-        toy.SHAPES,
-        default="Moons",
-        required=True,
-        wrap=True,
-        key="shape",
-        bind="query-params",
-    )
-    count = st.slider("Points", 20, 1000, 200, 10, key="points", bind="query-params")
-    noise = st.slider("Noise", 0.0, 0.4, 0.12, 0.01, key="noise", bind="query-params")
-    seed = st.number_input("Random seed", 0, 9999, 0, key="seed", bind="query-params")
-    st.markdown(
-        "**Try this, with the model in the sidebar**\n"
-        "- At k = 1 every stray point gets an island. Raise k and the islands sink.\n"
-        "- Raise it far, and the shape itself is smoothed away.\n"
-        "- L1 and Chebyshev borders prefer the axes and diagonals. Cosine sees only the direction "
-        "from the centre."
-    )
-
-with plot:
-    points, labels = toy.make_points(shape, count, noise, seed)
-    k = checked_k(settings.k, count)
-    classes = cache.regions(points, labels, settings.metric)[settings.weights][k - 1]
-    st.markdown(f"**{sidebar.describe_vote(settings)}**")
-    charts.show(charts.regions(classes, toy.EXTENT, points, labels), "regions")
+duel.curves(sides, board)
+if playing:
+    st.rerun()

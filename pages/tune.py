@@ -6,12 +6,12 @@ import streamlit as st
 
 from core.evaluation.leaderboard import Leaderboard
 from core.evaluation.splits import method_name
-from core.evaluation.sweep import run
-from pages.ui import cache, charts, mistakes, panels, results, shell, sidebar, sweeping
+from core.evaluation.tuning import run, training_sweep, validation
+from pages.ui import cache, charts, controls, mistakes, panels, progress, results, shell, sweeping
 from pages.ui.text import plain
 
 choices = shell.choices()
-split, settings = shell.load(choices), choices.settings
+split, settings = shell.load(choices), choices.settings.essence()
 
 st.title("Tune")
 st.markdown(
@@ -19,12 +19,13 @@ st.markdown(
     "did not learn from. The test images play no part."
 )
 panels.find_copies(split)
-plan, max_k, overlay = sweeping.controls()
+plan, max_k, overlay = sweeping.controls(settings.features)
 folds, criterion = plan.folds_for(split), plan.criterion_for(split)
 
-pairs = list(itertools.product(plan.features, plan.metrics))
-sweeps = [cache.sweep(split, *pair, folds) for pair in pairs]
-seen = [cache.training(split, *pair) for pair in pairs if overlay]
+with progress.bar() as report:
+    sweeps = [validation(split, each, folds, cache.MAX_K, report) for each in plan.candidates()]
+    seen = [training_sweep(split, each.settings, cache.MAX_K) for each in sweeps if overlay]
+st.session_state["held"] = sweeps + seen  # so that a full cache can't take them away half done
 with st.spinner("Starting…"):
     for sweep in sweeps:  # a first step is brief, and spares drawing an empty chart
         if not sweep.done:
@@ -45,7 +46,8 @@ band = (
 )
 dashed = "Dashed lines score images that the model has learned from: at k = 1 each finds itself. "
 st.caption(
-    f"{plain(split.dataset.name)}, {method_name(folds)} on {sweeps[0].total:,} images, "
+    f"k-NN on {plain(split.dataset.name)} as {' and '.join(plan.features)}, "
+    f"{method_name(folds)} on {sweeps[0].total:,} images, "
     f"{settings.weights} votes. A band is {band}. {dashed * overlay}"
     "The best is chosen among both kinds of vote."
 )
@@ -62,8 +64,8 @@ elif leaders.open:
         results.leaderboard(split, plan, board, choices)
 elif errors.open:
     with errors:
-        st.markdown(f"**{sidebar.describe(settings)}**, on the validation images.")
-        mistakes.show(split.dataset, results.answers(split, folds, settings))
+        st.markdown(f"**{controls.describe(settings)}**, on the validation images.")
+        mistakes.show(split.dataset, results.answers(split, plan, settings))
 elif learning.open:
     with learning:
         results.more_data(split, settings, criterion)

@@ -7,6 +7,7 @@ import pytest
 
 from core import load_dataset
 from core.cli import main
+from core.memo import SHARED
 from tests.mirror import Mirror
 
 
@@ -25,8 +26,13 @@ def _own_cache_and_no_network(tmp_path_factory):
         shut.bind(("127.0.0.1", 0))
         patch.setenv("NEARSIGHT_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.setenv("NEARSIGHT_MIRROR", f"http://127.0.0.1:{shut.getsockname()[1]}")
-        patch.setenv("no_proxy", "127.0.0.1,localhost")
+        patch.setenv("no_proxy", f"127.0.0.1,localhost,{os.environ.get('no_proxy', '')}")
         yield
+
+
+@pytest.fixture(autouse=True)
+def _nothing_remembered():
+    SHARED.clear()
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import zipfile
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw
 
 from core.data.dataset import PART_NAMES
 
@@ -191,3 +191,20 @@ def hostile_names(digits):
         f"@{i}.png,{HOSTILE[label]}\n" for i, label in enumerate(labels)
     )
     return {**files, "labels.csv": table.encode()}
+
+
+def figures(count, seed):
+    """Rings, crosses and wedges, light on black, with the name of each."""
+    random, images = np.random.default_rng(seed), []
+    names = np.resize(["ring", "cross", "wedge"], count)
+    for name in names:
+        canvas, (a, b, c, d) = Image.new("L", (80, 80)), random.integers(12, 24, 4).tolist()
+        pen, (c, d) = ImageDraw.Draw(canvas), (80 - c, 80 - d)
+        if name == "ring":
+            pen.ellipse([a, b, c, d], outline=255, width=6)
+        for line in {"cross": [[a, b, c, d], [a, d, c, b]], "wedge": [[a, b, 40, d, c, b]]}.get(
+            name, []
+        ):
+            pen.line(line, 255, 6)
+        images.append(np.asarray(canvas.reduce(4)))
+    return np.array(images), names

@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import argparse
+import contextlib
 import os
 import sys
 from collections.abc import Callable
@@ -15,7 +16,12 @@ from ..data.readers.places import PRESETS
 from ..data.source import MAX_SIDE, Reading
 from ..errors import InputError
 from ..evaluation.splits import Split
+from ..evaluation.tuning import complete_settings
+from ..features import FEATURES
+from ..neighbors.metrics import DISTANCES
+from ..neighbors.voting import WEIGHTINGS
 from ..progress import Progress
+from ..settings import CLASSIFIERS, PENALTY, RATE, Settings
 from .terminal import printable
 
 
@@ -30,11 +36,45 @@ def whole_number(least: int, most: int = 10**9) -> Callable[[str], int]:
     return parse
 
 
+def number(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if 0 <= float(text) <= 1e12:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1e12")
+
+
+def add_json(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+
+
+def add_model(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group(
+        "model",
+        "What is left out comes from a catalogue dataset's defaults, or wins on validation. "
+        "With --metric and --k both given, the features are pixels unless you name others.",
+    ).add_argument
+    add("--classifier", type=str.lower, choices=CLASSIFIERS, default="knn")
+    add("--features", type=str.lower, choices=FEATURES)
+    add("--metric", type=str.lower, choices=DISTANCES, help="for knn")
+    add("--k", type=whole_number(1), help="for knn")
+    add("--weights", type=str.lower, choices=WEIGHTINGS, help="for knn (default: uniform)")
+    add("--rate", type=number, help=f"the learning rate, for softmax and svm (default: {RATE})")
+    add("--penalty", type=number, help=f"their L2 penalty (default: {PENALTY})")
+
+
+def settings_of(options: argparse.Namespace, split: Split, progress: Progress) -> Settings:
+    named = {field.name: getattr(options, field.name) for field in fields(Settings)}
+    used = Settings(classifier=options.classifier).used
+    if idle := [name for name in named if named[name] is not None and name not in used]:
+        print(f"Note: {options.classifier} has no use for --{', --'.join(idle)}.", file=sys.stderr)
+    return complete_settings(split, progress, **{name: named[name] for name in used})
+
+
 def add_source(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "source", metavar="SOURCE", help=f"a path, or one of: {', '.join(CATALOGUE)}"
     )
-    parser.add_argument("--json", action="store_true", help="print the result as JSON")
+    add_json(parser)
     images = parser.add_argument_group(
         "working images", "What is left out is chosen to suit the data."
     )

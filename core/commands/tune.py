@@ -1,6 +1,6 @@
 import argparse
 import json
-from dataclasses import asdict
+import sys
 
 from ..evaluation.export import commands_for, records, results_csv
 from ..evaluation.leaderboard import Leaderboard
@@ -9,10 +9,19 @@ from ..evaluation.scores import CRITERIA
 from ..evaluation.splits import LEAVE_ONE_OUT, method_name
 from ..evaluation.tuning import USUAL_MAX_K, USUAL_METRICS, Plan, tune, validation_answers
 from ..features import FEATURES
-from ..neighbors.metrics import METRICS
+from ..neighbors.metrics import DISTANCES
 from ..neighbors.voting import WEIGHTINGS
 from ..progress import Progress
-from .options import add_source, new_file, reading_of, split_source, whole_number, write_file
+from ..settings import CLASSIFIERS, PENALTY, RATE
+from .options import (
+    add_source,
+    new_file,
+    number,
+    reading_of,
+    split_source,
+    whole_number,
+    write_file,
+)
 from .terminal import table
 
 
@@ -32,10 +41,13 @@ def fold_count(text: str) -> int:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
     add = parser.add_argument
+    add("--classifier", nargs="+", type=str.lower, choices=CLASSIFIERS, default=["knn"])
     add("--features", nargs="+", type=str.lower, choices=FEATURES, default=["pixels"])
-    add("--metric", nargs="+", type=str.lower, choices=METRICS, default=USUAL_METRICS)
+    add("--metric", nargs="+", type=str.lower, choices=DISTANCES, default=USUAL_METRICS)
     add("--k", nargs="+", type=k_values, help=f"such as 1-20 or 1 3 5 (default: 1-{USUAL_MAX_K})")
     add("--weights", nargs="+", type=str.lower, choices=WEIGHTINGS, default=list(WEIGHTINGS))
+    add("--rate", nargs="+", type=number, default=[RATE], help="for softmax and svm")
+    add("--penalty", nargs="+", type=number, default=[PENALTY], help="for softmax and svm")
     add("--folds", type=fold_count, help="N folds, 1 for a hold-out, or loo (default: by size)")
     add("--criterion", choices=CRITERIA, help="default: balanced if the classes are very uneven")
     add("--seed", type=whole_number(0), default=0, help="for the validation split (default: 0)")
@@ -59,14 +71,14 @@ def _as_json(board: Leaderboard, folds: int) -> str:
 def _as_text(board: Leaderboard, folds: int) -> str:
     rows = [
         [
-            *map(str, asdict(score.settings).values()),
+            str(score.settings),
             str(score.accuracy),
             str(score.balanced),
             "*" * board.ties_best(score),
         ]
         for score in board.ranked[:10]
     ]
-    header = ["features", "metric", "k", "weights", "accuracy (95%)", "balanced (95%)", ""]
+    header = ["settings", "accuracy (95%)", "balanced (95%)", ""]
     return (
         f"{table([header, *rows])}\n\n"
         f"Best of {len(board.scores)} by {board.measure}: {board.best.settings}, "
@@ -80,20 +92,31 @@ def run(options: argparse.Namespace, progress: Progress) -> str:
     split = split_source(options, progress, options.seed)
     ks = sorted({k for values in options.k or () for k in values})
     plan = Plan(
-        options.features, options.metric, ks, options.weights, options.folds, options.criterion
+        options.features,
+        options.metric,
+        ks,
+        options.weights,
+        options.folds,
+        options.criterion,
+        options.classifier,
+        options.rate,
+        options.penalty,
     )
     board, sweeps = tune(split, plan, progress)
     folds, winner = plan.folds_for(split), board.best.settings
+    for sweep in sweeps:
+        if sweep.failure:
+            print(f"Note: {sweep.settings}: {sweep.failure}", file=sys.stderr)
     if options.csv:
         write_file(options.csv, results_csv(board))
     if options.report:
-        sweep = next(
-            s for s in sweeps if (s.features, s.metric) == (winner.features, winner.metric)
-        )
-        answers = validation_answers(split, sweep, winner.k, winner.weights)
+        sweep = next(each for each in sweeps if each.settings == winner.before_voting())
+        answers = validation_answers(split, sweep, winner)
         commands = commands_for(options.source, reading_of(options), split, plan, board)
         write_file(
             options.report,
-            html_report(split, folds, board, answers, commands).encode(errors="replace"),
+            html_report(split, folds, board, answers, commands, progress=progress).encode(
+                errors="replace"
+            ),
         )
     return _as_json(board, folds) if options.json else _as_text(board, folds)

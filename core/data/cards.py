@@ -27,9 +27,15 @@ MNIST = Card(
     "60,000 training and 10,000 test images, 28 × 28 grey, 10 classes",
     "Yann LeCun, Corinna Cortes and Christopher Burges, from NIST's handwriting databases",
     "Commonly given as CC BY-SA 3.0",
-    Settings(metric="cosine", k=4),
+    Settings("deskewed", "deformation", k=4),
     tuple("0123456789"),
-    (("k-NN, L2 (Wilder, in LeCun's table)", 0.9691), ("Linear (LeCun et al. 1998)", 0.88)),
+    (
+        ("k-NN, L2 (Wilder, in LeCun's table)", 0.9691),
+        ("Linear (LeCun et al. 1998)", 0.88),
+        ("k-NN, L2, deskewed (LeCun et al. 1998)", 0.976),
+        ("Linear, deskewed (LeCun et al. 1998)", 0.916),
+        ("k-NN, image deformation (Keysers et al. 2007)", 0.9946),
+    ),
 )
 FASHION = Card(
     "Fashion-MNIST",
@@ -37,7 +43,7 @@ FASHION = Card(
     MNIST.size,
     "Han Xiao, Kashif Rasul and Roland Vollgraf, Zalando Research",
     "MIT, © 2017 Zalando SE",
-    Settings(metric="cosine", k=3),
+    Settings("pixels", "deformation", k=4),
     (
         *("T-shirt/top", "Trouser", "Pullover", "Dress", "Coat"),
         *("Sandal", "Shirt", "Sneaker", "Bag", "Ankle boot"),
@@ -53,15 +59,14 @@ MNIST_SAMPLE = replace(
     title="MNIST sample",
     about="5,000 handwritten digits, all from MNIST's training set.",
     size=_SAMPLE_SIZE,
-    published=(),
+    defaults=Settings("deskewed", "deformation", k=1),
 )
 FASHION_SAMPLE = replace(
     FASHION,
     title="Fashion-MNIST sample",
     about="5,000 shop photos of clothes, shoes and bags.",
     size=_SAMPLE_SIZE,
-    defaults=Settings(metric="l1", k=5),
-    published=(),
+    defaults=Settings("pixels", "deformation", k=6),
 )
 KMNIST = Card(
     "KMNIST",
@@ -70,7 +75,7 @@ KMNIST = Card(
     "Tarin Clanuwat and colleagues, ROIS-DS Center for Open Data in the Humanities, from the "
     "Kuzushiji Dataset of the National Institute of Japanese Literature",
     "CC BY-SA 4.0",
-    MNIST.defaults,
+    FASHION.defaults,
     ("o", "ki", "su", "tsu", "na", "ha", "ma", "ya", "re", "wo"),
     (("k-NN, L2, k = 4, distance votes (its makers' benchmark)", 0.921),),
 )
@@ -81,22 +86,25 @@ CIFAR_10 = Card(
     "50,000 training and 10,000 test images, 32 × 32 colour, 10 classes",
     "Alex Krizhevsky, Vinod Nair and Geoffrey Hinton",
     "None stated",
-    Settings(metric="l1", k=10),
-    published=(("1-NN, L1 (Stanford CS231n)", 0.386), ("1-NN, L2 (Stanford CS231n)", 0.354)),
+    Settings("hog+color+texture", "l1", k=18),
+    published=(
+        ("1-NN, L1 (Stanford CS231n)", 0.386),
+        ("1-NN, L2 (Stanford CS231n)", 0.354),
+        ("Linear SVM on pixels, roughly (CS231n's target)", 0.39),
+        ("Linear SVM on HOG + colour, roughly (CS231n's target)", 0.44),
+    ),
 )
 CIFAR_100 = replace(
     CIFAR_10,
     title="CIFAR-100",
     about="Tiny photos of animals, plants, people, things and places.",
     size="50,000 training and 10,000 test images, 32 × 32 colour, 100 classes",
-    defaults=Settings(metric="l1", k=1),
     published=(),
 )
 CIFAR_100_COARSE = replace(
     CIFAR_100,
     title="CIFAR-100, coarse labels",
     size="50,000 training and 10,000 test images, 32 × 32 colour, 20 classes",
-    defaults=CIFAR_10.defaults,
 )
 PLACES = Card(
     "Places365",

@@ -46,6 +46,7 @@ class Dataset:
         default_factory=lambda: np.zeros(0, int)
     )  # (n, 2) in Places365's tars
     entry: Path | None = None  # where the store keeps it; never for an upload
+    uploaded: bool = False  # if so, nothing that comes of it is stored or shared
     skipped: tuple[Skipped, ...] = ()
     notes: tuple[str, ...] = ()  # what a user should know about how it was read
 

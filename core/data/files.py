@@ -4,8 +4,10 @@ import contextlib
 import io
 import lzma
 import os
+import shutil
 import tarfile
 import unicodedata
+import uuid
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
@@ -138,8 +140,28 @@ def files_at(location: Path) -> list[File]:
     return [on_disk(location, clean_path(location.name))]
 
 
+def file_in_memory(name: str, data: bytes) -> File:
+    return File(clean_path(name), len(data), None, partial(io.BytesIO, data))
+
+
 def files_in_memory(uploads: Iterable[tuple[str, bytes]]) -> list[File]:
-    files = (
-        File(clean_path(name), len(data), None, partial(io.BytesIO, data)) for name, data in uploads
-    )
-    return listed(files, "The upload")
+    return listed((file_in_memory(*upload) for upload in uploads), "The upload")
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Whatever happens, `path` holds either what it held before or all of `content`."""
+    target = path.resolve()  # a link stays a link
+    draft = target.with_name(f".{uuid.uuid4().hex[:12]}.part")
+    try:
+        with draft.open("xb") as file:
+            if target.exists():
+                shutil.copymode(target, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror}.") from error
+    finally:
+        with contextlib.suppress(OSError):
+            draft.unlink()

@@ -46,6 +46,11 @@ def read_image(source: ImageSource, *, at_least: int | None = None, bits: int = 
         return _decode(image, source, at_least, bits)
 
 
+def as_seen(image: Image.Image, bits: int = 8) -> Image.Image:
+    """What `read_image` gives, for an image that is open already."""
+    return _decode(image.copy(), b"", None, bits)
+
+
 def upright_size(source: ImageSource) -> tuple[int, int]:
     """An image's width and height, from its header."""
     with _opened(source) as image:

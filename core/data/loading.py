@@ -75,7 +75,7 @@ def load_uploads(
     files = files_in_memory(uploads)
     tops = {file.path.split("/")[0] for file in files}
     source = Source(tops.pop() if len(tops) == 1 else "your upload", files, reading, progress)
-    return _with_originals(_read(source), source)
+    return replace(_with_originals(_read(source), source), uploaded=True)
 
 
 def locate(source: str | os.PathLike[str]) -> Path:

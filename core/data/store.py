@@ -144,11 +144,19 @@ def remembered(dataset: Dataset, name: str, work: Callable[[], np.ndarray]) -> n
     """An array worked out from a dataset, kept beside its entry if it has one."""
     if dataset.entry is None:
         return work()
-    path, key = dataset.entry.with_suffix(f".{name}.npz"), f"{_VERSION}-{dataset.fingerprint}"
+    return kept(
+        dataset.entry.with_suffix(f".{name}.npz"), f"{_VERSION}-{dataset.fingerprint}", work
+    )
+
+
+def kept(path: Path, key: str, work: Callable[[], np.ndarray]) -> np.ndarray:
+    """The array under `key` in this file of the cache folder, or else `work()`, kept there."""
     # Missing, stale, or damaged or half written, which the zip's checksum shows.
     with contextlib.suppress(Exception), path.open("rb") as file:
         return np.load(file)[key]
     result = work()
     with contextlib.suppress(OSError):
+        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         np.savez(path, allow_pickle=False, **{key: result})
     return result

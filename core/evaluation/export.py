@@ -4,9 +4,9 @@ import csv
 import io
 import shlex
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 
 from ..data.source import Reading
+from ..model import Prediction
 from .leaderboard import Leaderboard
 from .scores import Estimate
 from .splits import LEAVE_ONE_OUT, Split
@@ -33,7 +33,9 @@ def records(board: Leaderboard) -> list[dict[str, object]]:
     """Every setting's figures, the best first."""
     return [
         {
-            **asdict(score.settings),
+            **{
+                name: score.settings.record[name] for name in ("features", "metric", "k", "weights")
+            },
             **estimate_fields("accuracy", score.accuracy),
             **estimate_fields("balanced", score.balanced),
             "baseline": board.baselines["accuracy"],
@@ -42,6 +44,7 @@ def records(board: Leaderboard) -> list[dict[str, object]]:
             "total": score.total,
             "p_value": board.p_values[score.settings],
             "ties_best": board.ties_best(score),
+            **{name: score.settings.record[name] for name in ("classifier", "rate", "penalty")},
         }
         for score in board.ranked
     ]
@@ -50,6 +53,11 @@ def records(board: Leaderboard) -> list[dict[str, object]]:
 def results_csv(board: Leaderboard) -> bytes:
     rows = records(board)
     return as_csv(list(rows[0]), (list(row.values()) for row in rows))
+
+
+def predictions_csv(paths: Sequence[str], predictions: Sequence[Prediction]) -> bytes:
+    rows = ([path, *each] for path, each in zip(paths, predictions, strict=True))
+    return as_csv(["path", *Prediction._fields], rows)
 
 
 def _command(verb: str, source: str, reading: Reading, options: dict[str, Sequence[object]]) -> str:
@@ -72,18 +80,20 @@ def commands_for(
     source: str, reading: Reading, split: Split, plan: Plan, board: Leaderboard
 ) -> list[str]:
     """The command that repeats this tuning, and the one that gives its winner a final score."""
-    ks, folds = sorted({score.settings.k for score in board.scores}), plan.folds_for(split)
-    options: dict[str, Sequence[object]] = {
-        "features": plan.features,
-        "metric": plan.metrics,
-        "k": [f"{ks[0]}-{ks[-1]}"] if len(ks) == ks[-1] - ks[0] + 1 else ks,
-        "weights": plan.weightings,
+    ks = sorted({score.settings.k for score in board.scores if not score.settings.linear})
+    folds, options = plan.folds_for(split), dict[str, Sequence[object]](features=plan.features)
+    if ks:
+        options["metric"], options["weights"] = plan.metrics, plan.weightings
+        options["k"] = [f"{ks[0]}-{ks[-1]}"] if len(ks) == ks[-1] - ks[0] + 1 else ks
+    if any(each.linear for each in plan.candidates()):
+        options |= {"classifier": plan.classifiers, "rate": plan.rates, "penalty": plan.penalties}
+    options |= {
         "folds": ["loo" if folds == LEAVE_ONE_OUT else folds],
         "criterion": [board.criterion],
         "seed": [split.seed],
     }
     winner: dict[str, Sequence[object]] = {
-        name: [value] for name, value in asdict(board.best.settings).items()
+        name: [value] for name, value in board.best.settings.used.items()
     }
     return [
         _command("tune", source, reading, options),

@@ -9,6 +9,7 @@ import numpy as np
 from ..settings import Settings
 from .scores import CRITERIA, SIGNIFICANCE, Estimate, Exam, sums_by
 from .sweep import Sweep
+from .trials import Trial
 
 _MOST_FOLDS = 20  # past this, a fold is too small for its own accuracy to mean much
 
@@ -54,7 +55,7 @@ class Leaderboard:
 
     def __init__(
         self,
-        sweeps: Sequence[Sweep],
+        sweeps: Sequence[Sweep | Trial],
         groups: np.ndarray,
         ks: Sequence[int],
         weightings: Sequence[str],
@@ -72,9 +73,8 @@ class Leaderboard:
             order = np.argsort(sweep.queries[:done])
             rows = sweep.queries[order]
             exam = Exam(sweep.labels[rows], groups[rows])
-            for weights in weightings if done else ():
-                right = sweep.answers(ks, weights, done)[order] == exam.labels[:, None]
-                settings = [Settings(sweep.features, sweep.metric, k, weights) for k in ks]
+            for settings, answers in sweep.tables(ks, weightings, done) if done else ():
+                right = answers[order] == exam.labels[:, None]
                 self.scores += _scores(exam, sweep.folds[rows], settings, right)
                 self._marks.append(right)
 

@@ -4,12 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from ..memo import memoised
+from ..progress import Progress, quiet
+from ..settings import Settings
 from .scores import Estimate, Exam
 from .splits import NEVER, Split
-from .sweep import Sweep
+from .tuning import Validation, start
 
 
-def learning_sweeps(split: Split, features: str, metric: str, max_k: int) -> list[Sweep]:
+@memoised
+def learning_sweeps(
+    split: Split, settings: Settings, max_k: int, progress: Progress = quiet
+) -> list[Validation]:
     """Hold-out sweeps on all the training images, half of them, a quarter and so on, least first.
 
     Each subset lies within the next, and keeps the classes' shares.
@@ -25,19 +31,18 @@ def learning_sweeps(split: Split, features: str, metric: str, max_k: int) -> lis
     for size in [*(size for size in sizes if size >= len(dataset.classes)), len(train)]:
         rows = np.union1d(train[:size], split.validation)
         folds = np.where(np.isin(rows, split.validation), 0, NEVER)
-        sweeps.append(
-            Sweep(dataset.take(rows), dataset.labels[rows], folds, features, metric, max_k)
-        )
+        chosen = np.searchsorted(split.development, rows)
+        sweeps.append(start(split, settings, folds, max_k, progress, places=chosen))
     return sweeps
 
 
 def learning_curve(
-    split: Split, sweeps: Sequence[Sweep], k: int, weights: str, criterion: str
+    split: Split, sweeps: Sequence[Validation], k: int, weights: str, criterion: str
 ) -> dict[int, Estimate]:
     """The score at each training size that has k images, from finished sweeps."""
     exam, curve = Exam(split.dataset.labels[split.validation], split.groups()[split.held_out]), {}
     for sweep in sweeps:
-        if k <= sweep.max_k:
+        if sweep.settings.linear or k <= sweep.max_k:
             predicted = sweep.answers([k], weights, sweep.total)[np.argsort(sweep.queries)]
             [curve[len(sweep.folds) - sweep.total]] = exam.estimates(
                 predicted == exam.labels[:, None], criterion

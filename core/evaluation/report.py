@@ -6,7 +6,11 @@ from html import escape
 
 import numpy as np
 
+from ..errors import InputError
+from ..progress import Progress, quiet
+from ..settings import Settings
 from .leaderboard import Leaderboard, Score
+from .robustness import about, as_rows, robustness
 from .scores import Answers, most_confused, precision_and_recall
 from .splits import Split, method_name
 
@@ -35,8 +39,10 @@ def _chart(board: Leaderboard) -> str:
     """The criterion against k, for the winner's weighting."""
     curves: dict[str, list[Score]] = defaultdict(list)
     for score in board.scores:
-        if score.settings.weights == board.best.settings.weights:
+        if not score.settings.linear and score.settings.weights == board.best.settings.weights:
             curves[f"{score.settings.features}, {score.settings.metric}"].append(score)
+    if not curves:
+        return ""
     points = [
         np.array([(s.settings.k, s.by(board.criterion).value) for s in scores])
         for scores in curves.values()
@@ -59,7 +65,8 @@ def _chart(board: Leaderboard) -> str:
             f'stroke-width="2" stroke-dasharray="{dashes}"/>'
         )
         parts.append(f'<text x="650" y="{20 + 17 * number}" fill="{color}">{escape(name)}</text>')
-    return (
+    title = f"{board.measure.capitalize()} against k, with {board.best.settings.weights} votes"
+    return _text("h2", title) + (
         f'<svg viewBox="0 0 860 300" role="img" aria-label="Score against k">{"".join(parts)}</svg>'
     )
 
@@ -84,6 +91,15 @@ def _by_class(classes: Sequence[str], answers: Answers) -> str:
     )
 
 
+def _robustness(split: Split, settings: Settings, progress: Progress) -> str:
+    try:
+        table = robustness(split, settings, progress=progress)
+    except InputError as error:  # too few images for a hold-out, though enough for folds
+        return _text("p", f"Not measured. {error}")
+    header, *rows = as_rows(table)
+    return _text("p", about(split, settings, table)) + _table(header, rows)
+
+
 def html_report(
     split: Split,
     folds: int,
@@ -91,6 +107,7 @@ def html_report(
     answers: Answers,
     commands: Sequence[str],
     final: Sequence[str] = (),
+    progress: Progress = quiet,
 ) -> str:
     """`answers` are the winner's on validation, and `final` any sentences on the test set."""
     dataset, best = split.dataset, board.best
@@ -109,7 +126,7 @@ def html_report(
         _text("h1", f"Nearsight report: {dataset.name}"),
         _text(
             "p",
-            f"The best of {len(board.scores):,} k-NN settings is {best.settings}. Its {measure} is "
+            f"The best of {len(board.scores):,} settings is {best.settings}. Its {measure} is "
             f"{best.by(board.criterion)} on {best.total:,} validation images "
             f"({method_name(folds)}). "
             f"Always answering the commonest class gets {board.baseline_text}."
@@ -129,7 +146,6 @@ def html_report(
             f"Files left out: {len(dataset.skipped):,}.",
         ),
         *(_text("p", note) for note in [*dataset.notes, *split.notes, *credit]),
-        _text("h2", f"{measure.capitalize()} against k, with {best.settings.weights} votes"),
         _chart(board),
         _text("h2", "Leaderboard"),
         _table(
@@ -138,6 +154,8 @@ def html_report(
         ),
         _text("h2", "The best setting by class, on validation"),
         _by_class(dataset.classes, answers),
+        _text("h2", "The best setting on changed images"),
+        _robustness(split, best.settings, progress),
         _text("h2", "To reproduce"),
         _text("pre", "\n".join(commands)),
     ]

@@ -4,7 +4,10 @@ import numpy as np
 
 from ..errors import InputError, look_up
 from ..features import FEATURES
+from ..features.extraction import features_of
 from ..features.scaling import principal
+from ..memo import memoised
+from ..progress import Progress, quiet
 from .splits import Split
 
 PROJECTIONS = {
@@ -14,12 +17,15 @@ PROJECTIONS = {
 MOST_POINTS = 2000
 
 
-def similarity_map(split: Split, features: str, projection: str) -> tuple[np.ndarray, np.ndarray]:
+@memoised
+def similarity_map(
+    split: Split, features: str, projection: str, progress: Progress = quiet
+) -> tuple[np.ndarray, np.ndarray]:
     """Rows of the dataset, a sample of the development images, and their (n, 2) places."""
     look_up(PROJECTIONS, projection, "projection")
     rows = np.sort(np.random.default_rng(0).permutation(split.development)[:MOST_POINTS])
     feature = look_up(FEATURES, features, "features")
-    values = feature.extract(split.dataset.take(rows))
+    values = features_of(split.dataset, rows, features, progress)
     if len(rows) < 4 or values.shape[1] < 2 or (values == values[0]).all():
         raise InputError("A map needs at least four images that are not all the same.")
     values = feature.fitted(values)(values)

@@ -94,6 +94,15 @@ class Split:
             )
         return leaked
 
+    @property
+    def fingerprint(self) -> tuple[str, int]:
+        return self.dataset.fingerprint, self.seed
+
+    @property
+    def labels(self) -> np.ndarray:
+        """The development images' classes."""
+        return self.dataset.labels[self.development].astype(np.int64)
+
     @cached_property
     def images(self) -> np.ndarray:
         """The development images. Sweeps and models share this one copy, or view, of them."""
@@ -123,7 +132,7 @@ class Split:
         groups = self.groups()
         if self.has_own_validation:
             return np.isin(groups, groups[self.dataset.parts[self.development] == VALIDATION])
-        return hold_out(self.dataset.labels[self.development], groups, self.seed)
+        return hold_out(self.labels, groups, self.seed)
 
     @property
     def train(self) -> np.ndarray:
@@ -154,7 +163,7 @@ class Split:
             raise InputError(f"{count} folds can't be made from {len(pictures):,} distinct images.")
         if count == LEAVE_ONE_OUT:
             return numbers
-        return deal(self.dataset.labels[self.development], numbers, count, self.seed)
+        return deal(self.labels, numbers, count, self.seed)
 
 
 def method_name(folds: int) -> str:

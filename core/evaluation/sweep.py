@@ -2,16 +2,23 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
-from ..errors import InputError, look_up
+from ..errors import InputError
 from ..features import FEATURES
+from ..features.scaling import Scaling
+from ..memory import require_room
+from ..model.classifiers import check_pair, index_for
+from ..neighbors.deformation import DeformationIndex
 from ..neighbors.search import NeighborIndex, checked_k
 from ..neighbors.voting import WEIGHTINGS, winners_by_k
 from ..parallel import each
+from ..settings import Settings
 from .splits import NEVER
 
 MAX_REFITS = 1000
@@ -22,6 +29,21 @@ _STEP_SECONDS = 0.25
 def largest_k(folds: np.ndarray) -> int:
     """The fewest training images that any fold has."""
     return len(folds) - int(np.bincount(folds[folds != NEVER]).max(initial=0))
+
+
+def check_refits(folds: np.ndarray, what: str) -> None:
+    if folds.max() >= MAX_REFITS:
+        raise InputError(
+            f"{what} anew for each fold, and {folds.max() + 1:,} folds are over the limit of "
+            f"{MAX_REFITS:,}. Use fewer folds."
+        )
+
+
+class _Stage(NamedTuple):
+    searcher: NeighborIndex | DeformationIndex
+    scale: Scaling
+    known: np.ndarray  # the rows that the index holds
+    end: int  # it serves the queries before this one
 
 
 class Sweep:
@@ -35,24 +57,23 @@ class Sweep:
     With `peek`, nothing is skipped: an image finds itself, which gives the training accuracy.
     """
 
+    failure = ""  # unlike a `Trial`, it can't fail
+
     def __init__(
         self,
-        images: np.ndarray,
+        rows: np.ndarray,
         labels: np.ndarray,
         folds: np.ndarray,
-        features: str,
-        metric: str,
+        settings: Settings,
         max_k: int,
+        shape: tuple[int, ...] = (),
         peek: bool = False,
     ) -> None:
-        self.features, self.metric, self.labels, self.folds = (
-            features,
-            metric,
-            labels.astype(np.int32),
-            folds,
-        )
-        self._feature, self._peek = look_up(FEATURES, features, "features"), peek
-        self._rows = self._feature.extract(images)
+        """`rows` are the extracted features, and `shape` is an image's."""
+        check_pair(settings.features, settings.metric)
+        self.settings, self.labels, self.folds = settings, labels.astype(np.int32), folds
+        self._rows, self._shape, self._peek = rows, shape, peek
+        self._feature = FEATURES[settings.features]
         self.queries = np.random.default_rng(0).permutation(np.flatnonzero(folds != NEVER))
         available = len(folds) if peek else largest_k(folds)
         if not len(self.queries) or not available:
@@ -60,43 +81,30 @@ class Sweep:
         self.max_k = checked_k(min(max_k, available), available)
         self._refits = self._feature.fit is not None and not peek
         if self._refits:
-            if folds.max() >= MAX_REFITS:
-                raise InputError(
-                    f"{features} features are fitted anew for each fold, and {folds.max() + 1:,} "
-                    f"folds are over the limit of {MAX_REFITS:,}. Use fewer folds."
-                )
+            check_refits(folds, f"{settings.features} features are fitted")
             self.queries = self.queries[np.argsort(folds[self.queries], kind="stable")]
         self.done, self.total = 0, len(self.queries)
+        require_room("This sweep", self.total, 8 * self.max_k)
         # These are filled in for `queries[:done]`.
         self.neighbors = np.zeros((self.total, self.max_k), np.int32)
         self.winners = np.zeros(
             (len(WEIGHTINGS), self.total, self.max_k), np.min_scalar_type(labels.max())
         )
-        self._lock, self._step, self._stage_end = threading.Lock(), _FIRST_STEP, 0
-        self._search: Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]] | None = None
+        self._lock, self._step = threading.Lock(), _FIRST_STEP
+        self._stage: _Stage | None = None
 
     @property
     def finished(self) -> bool:
         return self.done == self.total
 
-    def _next_stage(self) -> Callable[[np.ndarray], tuple[np.ndarray, np.ndarray]]:
-        """A search for the next fold's images, or for all of them if nothing has to be fitted."""
-        rows, known, self._stage_end = self._rows, np.arange(len(self._rows)), self.total
+    def _next_stage(self) -> _Stage:
+        """For the next fold's images, or for all of them if nothing has to be fitted."""
+        rows, known, end = self._rows, np.arange(len(self._rows)), self.total
         if self._refits:
-            fold = self.folds[self.queries[self.done]]
-            known = np.flatnonzero(self.folds != fold)
-            rows, self._stage_end = rows[known], self.done + len(self.folds) - len(known)
+            known = np.flatnonzero(self.folds != self.folds[self.queries[self.done]])
+            rows, end = rows[known], self.done + len(self.folds) - len(known)
         scale = self._feature.fitted(rows)
-        index = NeighborIndex(scale(rows), self.metric)
-
-        def search(queries: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            if len(queries) > 4 * _FIRST_STEP:  # a step alone may not pay for the index, but all do
-                index.prepare()
-            groups = None if self._refits or self._peek else (self.folds, self.folds[queries])
-            found = index.search(scale(self._rows[queries]), self.max_k, groups=groups)
-            return found.distances, known.take(found.indices)
-
-        return search
+        return _Stage(index_for(scale(rows), self.settings.metric, self._shape), scale, known, end)
 
     def advance(self) -> None:
         """Validate some more images: about a quarter of a second's worth."""
@@ -104,23 +112,30 @@ class Sweep:
             deadline = time.perf_counter() + _STEP_SECONDS / 2
             while not self.finished:
                 self._take_step()
-                if self._search or time.perf_counter() > deadline:  # else a small fold is done
+                if self._stage or time.perf_counter() > deadline:  # else a small fold is done
                     return
 
     def _take_step(self) -> None:
-        self._search = self._search or self._next_stage()
+        stage = self._stage = self._stage or self._next_stage()
         part, started = (
-            slice(self.done, min(self.done + self._step, self._stage_end)),
+            slice(self.done, min(self.done + self._step, stage.end)),
             time.perf_counter(),
         )
-        distances, self.neighbors[part] = self._search(self.queries[part])
+        queries = self.queries[part]
+        if len(queries) > 4 * _FIRST_STEP:  # a step alone may not pay for the index, but all do
+            stage.searcher.prepare()
+        groups = None if self._refits or self._peek else (self.folds, self.folds[queries])
+        distances, found, _ = stage.searcher.search(
+            stage.scale(self._rows[queries]), self.max_k, groups=groups
+        )
+        self.neighbors[part] = stage.known.take(found)
         votes = self.labels.take(self.neighbors[part])
         self.winners[:, part] = list(each(partial(winners_by_k, votes, distances), WEIGHTINGS))
         pace = _STEP_SECONDS / (time.perf_counter() - started)
         self._step = int(max(len(votes) * min(pace, 16), _FIRST_STEP))
         self.done = part.stop
-        if self.done == self._stage_end:
-            self._search = None
+        if self.done == stage.end:
+            self._stage = None
         if self.finished:  # a kept sweep holds only its answers
             self._rows = self._rows[:0].copy()
 
@@ -131,13 +146,14 @@ class Sweep:
             np.subtract(ks, 1), axis=1
         )
 
-
-def share_done(sweeps: Sequence[Sweep]) -> float:
-    return sum(sweep.done for sweep in sweeps) / sum(sweep.total for sweep in sweeps)
-
-
-def run(sweeps: Sequence[Sweep]) -> Iterator[float]:
-    """Advance the sweeps side by side, yielding the share that is done after each step."""
-    while unfinished := [sweep for sweep in sweeps if not sweep.finished]:
-        min(unfinished, key=lambda sweep: sweep.done).advance()
-        yield share_done(sweeps)
+    def tables(
+        self, ks: Sequence[int], weightings: Sequence[str], count: int
+    ) -> list[tuple[list[Settings], np.ndarray]]:
+        """For each weighting, the settings and their `answers`."""
+        return [
+            (
+                [replace(self.settings, k=k, weights=weights) for k in ks],
+                self.answers(ks, weights, count),
+            )
+            for weights in weightings
+        ]

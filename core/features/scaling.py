@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..memory import require_room
+
 COMPONENTS = 50
 _PCA_VALUES = 2**24  # PCA is fitted on evenly spaced rows, as many as hold this many values
 
@@ -16,13 +18,16 @@ def _batches(rows: np.ndarray) -> Iterator[slice]:
 
 @dataclass(frozen=True, eq=False)
 class Scaling:
-    mean: np.ndarray
+    mean: np.ndarray | None = None  # None leaves the rows as they are
     deviation: np.ndarray | None = None
     directions: np.ndarray | None = None  # (columns, components)
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         """The rows as float32. The sums are in float64, so a row's company can't change it."""
+        if self.mean is None:
+            return rows
         width = rows.shape[1] if self.directions is None else self.directions.shape[1]
+        require_room("Scaling these features", len(rows), 4 * width)
         out = np.empty((len(rows), width), np.float32)
         for part in _batches(rows):
             values = rows[part] - self.mean

@@ -12,9 +12,13 @@ L1, L2, CHEBYSHEV, COSINE = range(4)
 
 
 @dataclass(frozen=True)
-class Metric:
+class Described:
     title: str
     meaning: str
+
+
+@dataclass(frozen=True)
+class Metric(Described):
     textbook: textbook.Distance
     kind: int  # its branch in `distances.measure`
     norm: float  # the p of the p-norm that bounds it: 1, 2 or infinity
@@ -40,3 +44,17 @@ METRICS = {
         textbook.chebyshev, CHEBYSHEV, np.inf, directions.liveliest, (16, 112),
     ),
 }  # fmt: skip
+
+# The distances between images: those above, and one that needs to know where each pixel lies.
+DEFORMATION = "deformation"
+DISTANCES: dict[str, Described] = {
+    **METRICS,
+    DEFORMATION: Described(
+        "Deformation", "lets each pixel move a little to find its match; re-ranks a shortlist"
+    ),
+}
+
+
+def plain_metric(metric: str) -> str:
+    """The metric itself, or L2 in place of one that can't take any rows."""
+    return metric if metric in METRICS else "l2"

@@ -6,9 +6,10 @@ import streamlit as st
 
 from core.data.dataset import Dataset
 from core.evaluation.splits import Split
-from core.neighbors.metrics import METRICS
+from core.neighbors.metrics import DISTANCES, METRICS
+from core.settings import Settings
 
-from . import cache, catalogue, charts, gallery, panels
+from . import cache, catalogue, charts, gallery, panels, progress
 from .text import plain
 
 _PAGE_SIZE, _NEIGHBORS = 30, 8
@@ -46,19 +47,20 @@ def _numbers(dataset: Dataset, row: int) -> None:
         st.caption("Only the middle of the image fits here.")
 
 
-def _nearest(split: Split, features: str, row: int, pick: Callable[[int], None]) -> None:
-    for metric, about in METRICS.items():
-        found = cache.neighbors(split, features, metric, split.dataset.images[row : row + 1])
-        neighbors = split.development[found.indices[0]]
+def _nearest(split: Split, settings: Settings, row: int, pick: Callable[[int], None]) -> None:
+    for metric in dict.fromkeys([*METRICS, settings.metric]):
+        with progress.bar() as report:
+            found = cache.neighbors(split, settings.features, metric, row, report)
+        about, neighbors = DISTANCES[metric], split.development[found.neighbors[0]]
         others = neighbors != row
         st.markdown(f"**{about.title}** :gray[{about.meaning}]")
         tiles = gallery.dataset_tiles(
-            split.dataset, neighbors[others][:_NEIGHBORS], found.distances[0][others]
+            split.dataset, neighbors[others][:_NEIGHBORS], found.values[0][others]
         )
         gallery.show(tiles, f"nearest-{metric}", 50, on_pick=pick)
 
 
-def show(split: Split, features: str) -> None:
+def show(split: Split, settings: Settings) -> None:
     dataset, picks = split.dataset, st.session_state.setdefault("picks", {})
     picked = picks.get(dataset.fingerprint, int(cache.gallery_order(split)[0]))
 
@@ -73,7 +75,8 @@ def show(split: Split, features: str) -> None:
     ):
         _numbers(dataset, picked)
     nearest = grid.card(
-        "Its nearest neighbours", caption=f"Nearest first, with their distances ({features})"
+        "Its nearest neighbours",
+        caption=f"Nearest first, with their distances ({settings.features})",
     )
     balance = grid.card(
         "Split and class balance", caption="Test images stay out of sight until the final score"
@@ -97,10 +100,15 @@ def show(split: Split, features: str) -> None:
             )
     # These two come last because they search, and the first search may have to compile.
     with nearest:
-        _nearest(split, features, picked, pick)
+        _nearest(split, settings, picked, pick)
     with balance:
         panels.find_copies(split)
         with st.container(horizontal=True):
             for name, rows in split.parts.items():
                 st.metric(name.title(), f"{len(rows):,}")
-        charts.show(charts.class_balance(dataset.classes, dataset.counts()), "balance")
+        charts.show(
+            charts.class_bars(
+                dataset.classes, range(len(dataset.classes)), dataset.counts(), "Images"
+            ),
+            "balance",
+        )

@@ -14,14 +14,15 @@ from core.data.readers import places
 from core.data.source import Reading
 from core.errors import InputError
 
+from . import panels
 from .text import plain
 
 
 def describe(card: Card) -> None:
     lines = [f"**Size:** {card.size}", f"**By:** {card.credit}", f"**Licence:** {card.licence}"]
     lines += [f"**Classes:** {', '.join(card.classes)}"] if card.classes else []
-    lines += [f"**Published:** {accuracy:.1%} for {method}" for method, accuracy in card.published]
     st.markdown(card.about + "\n\n" + "  \n".join(lines))
+    panels.published(card)
 
 
 @dataclass

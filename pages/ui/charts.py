@@ -8,19 +8,32 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
-from PIL import Image, ImageColor, ImageFilter
+from numpy.typing import ArrayLike
 
+from core.evaluation.comparing import Measured
 from core.evaluation.leaderboard import Leaderboard, Score
 from core.evaluation.scores import CRITERIA, Estimate
 from core.features import FEATURES
-from core.neighbors.metrics import METRICS
-from core.settings import Settings
+from core.neighbors.metrics import DISTANCES
+from core.settings import CLASSIFIERS, Settings
 
-from .colors import METRIC_COLORS, class_color
-from .gallery import data_url
+from .colors import METRIC_COLORS, SERIES, class_color
 from .text import chart_text
 
-_SYMBOLS = ("circle", "square", "triangle-up", "diamond", "cross", "star")
+_SYMBOLS = (
+    "circle",
+    "square",
+    "triangle-up",
+    "diamond",
+    "cross",
+    "star",
+    "x",
+    "hexagon",
+    "pentagon",
+    "triangle-down",
+)
+
+Trace = dict[str, Any]
 
 
 def show(figure: go.Figure, key: str) -> None:
@@ -36,17 +49,150 @@ def _figure(traces: Sequence[Any], height: int, **layout: Any) -> go.Figure:
     )
 
 
-def class_balance(classes: Sequence[str], counts: np.ndarray) -> go.Figure:
-    names, places = [chart_text(name) for name in classes], list(range(len(classes)))
+def line(
+    xs: ArrayLike, ys: ArrayLike, name: str, color: str, dash: str = "solid", **look: Any
+) -> Trace:
+    points = {"x": np.asarray(xs).tolist(), "y": np.asarray(ys).tolist(), "mode": "lines"}
+    return {**points, "name": name, "line": {"color": color, "dash": dash}, **look}
+
+
+def upright(x: float) -> Trace:
+    """A faint line that marks a place on the x axis."""
+    ends = {"x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper"}
+    return {"type": "line", **ends, "line": {"color": SERIES[-1], "width": 1, "dash": "dot"}}
+
+
+def lines(
+    traces: Sequence[Trace],
+    x: str,
+    y: str,
+    height: int = 320,
+    percent: bool = True,
+    logs: str = "",
+    **layout: Any,
+) -> go.Figure:
+    """`logs` names the axes that are logarithmic, such as "xy"."""
+    axes = {
+        name: {"title": title}
+        | (
+            {"type": "log", "exponentformat": "power", "minorloglabels": "none", "dtick": 1}
+            if name in logs
+            else {}
+        )
+        for name, title in (("x", x), ("y", y))
+    }
+    y_axis = axes["y"] | ({"tickformat": ".1~%"} if percent else {"hoverformat": ".3~g"})
+    return _figure(
+        traces,
+        height,
+        **{"xaxis": axes["x"], "yaxis": y_axis, "hovermode": "x unified", "showlegend": True}
+        | layout,
+    )
+
+
+def class_bars(
+    classes: Sequence[str], labels: Sequence[int], values: np.ndarray, title: str
+) -> go.Figure:
+    names, places = [chart_text(classes[label]) for label in labels], list(range(len(labels)))
     bars = go.Bar(
         x=places,
-        y=counts,
-        marker_color=[class_color(label) for label in places],
+        y=values,
+        marker_color=[class_color(label) for label in labels],
         customdata=names,
-        hovertemplate="%{customdata}: %{y:,}<extra></extra>",
+        hovertemplate="%{customdata}: %{y:,.2~f}<extra></extra>",
     )
     ticks = {"tickvals": places, "ticktext": names, "showticklabels": len(names) <= 30}
-    return _figure([bars], 230, xaxis=ticks, yaxis_title="Images")
+    return _figure([bars], 230, xaxis=ticks, yaxis_title=title)
+
+
+def class_boxes(classes: Sequence[str], values: Mapping[int, np.ndarray], title: str) -> go.Figure:
+    boxes = [
+        go.Box(
+            y=each,
+            x0=place,
+            marker_color=class_color(label),
+            hoverinfo="y",
+            boxpoints="all",
+            pointpos=0,
+        )
+        for place, (label, each) in enumerate(values.items())
+    ]
+    ticks = {
+        "tickvals": list(range(len(values))),
+        "ticktext": [chart_text(classes[label]) for label in values],
+    }
+    return _figure(boxes, 260, xaxis=ticks, yaxis_title=title, showlegend=False)
+
+
+def against(
+    xs: np.ndarray, ys: np.ndarray, titles: tuple[str, str], least: float, color: str
+) -> go.Figure:
+    """Shares against shares, with the line on which they are equal."""
+    span = [least - 0.03, 1.03]
+    traces = [
+        line(span, span, "", SERIES[-1], "dot"),
+        line(xs, ys, "", color, mode="markers", opacity=0.6),
+    ]
+    x_axis, y_axis = ({"title": title, "range": span, "tickformat": ".0%"} for title in titles)
+    return _figure(traces, 240, xaxis=x_axis, yaxis=y_axis, showlegend=False, hovermode=False)
+
+
+def heat_map(values: np.ndarray, words: np.ndarray, axes: Mapping[str, Sequence[str]]) -> go.Figure:
+    """The colours are spent on the best ten points, where the differences matter."""
+    (x_title, xs), (y_title, ys) = axes.items()
+    best = np.nanmax(values, initial=0)
+    cells = go.Heatmap(
+        x=xs, y=ys, z=np.nan_to_num(values), text=words, texttemplate="%{text}", xgap=3, ygap=3,
+        zmin=best - 0.1, zmax=best, colorscale=["#E4E9E7", "#9CCFCD", "#0B7477"], showscale=False,
+        hoverinfo="skip", textfont={"size": 14},
+    )  # fmt: skip
+    x_axis, y_axis = (
+        {"title": title, "type": "category", "showgrid": False} for title in (x_title, y_title)
+    )
+    return _figure([cells], 340, xaxis=x_axis, yaxis=y_axis)
+
+
+def ladder(results: Sequence[Measured], features: Sequence[str], measure: str) -> go.Figure:
+    """Each model's score with its interval, on the line of its features."""
+    traces, kinds = [], dict[str, list[Measured]]()
+    for each in results:
+        name = CLASSIFIERS[each.settings.classifier].title
+        kinds.setdefault(
+            name + f", {DISTANCES[each.settings.metric].title}" * (not each.settings.linear), []
+        ).append(each)
+    for number, (name, members) in enumerate(kinds.items()):
+        values, lows, highs = np.array([each.score for each in members]).T
+        places = [features.index(each.settings.features) + 0.2 * (number - 1) for each in members]
+        color, words = SERIES[number], [str(each.score) for each in members]
+        look: Trace = {
+            "marker": {"color": color, "symbol": _SYMBOLS[number], "size": 10},
+            "error_x": {"array": highs - values, "arrayminus": values - lows, "width": 0},
+        }
+        traces.append(
+            line(
+                values,
+                places,
+                name,
+                color,
+                mode="markers",
+                hovertext=words,
+                hoverinfo="text",
+                **look,
+            )
+        )
+    y_axis = {
+        "tickvals": list(range(len(features))),
+        "ticktext": features,
+        "range": [len(features) - 0.5, -0.6],
+        "zeroline": False,
+    }
+    return _figure(
+        traces,
+        400,
+        xaxis={"title": measure, "tickformat": ".0%", "showgrid": True},
+        yaxis=y_axis,
+        showlegend=True,
+    )
 
 
 def _band(
@@ -79,90 +225,54 @@ def _curves(board: Leaderboard) -> Iterator[tuple[Settings, str, list[int], list
     for _, group in itertools.groupby(board.scores, lambda score: replace(score.settings, k=0)):
         scores = list(group)
         first = scores[0].settings
-        name = f"{first.features}, " * named + METRICS[first.metric].title
+        name = f"{first.features}, " * named + DISTANCES[first.metric].title
         yield first, name, [score.settings.k for score in scores], scores
+
+
+def _validation_curve(
+    board: Leaderboard, first: Settings, name: str, ks: list[int], scores: list[Score]
+) -> list[Trace]:
+    color, estimates = METRIC_COLORS[first.metric], [score.by(board.criterion) for score in scores]
+    lows, highs = [each.low for each in estimates], [each.high for each in estimates]
+    if has_spread(board):
+        lows, highs = ([s.accuracy.value + sign * s.spread for s in scores] for sign in (-1, 1))
+    marker = {
+        "symbol": _SYMBOLS[list(FEATURES).index(first.features)],
+        "size": 6 if len(ks) <= 50 else 4,
+    }
+    look = {"mode": "lines+markers", "line": {"color": color}, "marker": marker}
+    return [
+        _band(ks, lows, highs, color, name),
+        _line(ks, estimates, name, legendgroup=name, **look),
+    ]
 
 
 def score_curves(board: Leaderboard, weights: str, training: Leaderboard | None) -> go.Figure:
     """A line for each metric and kind of features. The winner's is there whatever its weighting."""
     traces, winner = [], board.best if board.finished else None
+
+    def plain(scores: list[Score], name: str, dash: str, **look: Any) -> Trace:
+        style = {"color": METRIC_COLORS[scores[0].settings.metric], "dash": dash}
+        estimates = [score.by(board.criterion) for score in scores]
+        return _line([score.settings.k for score in scores], estimates, name, line=style, **look)
+
     for first, name, ks, scores in _curves(board):
-        color, estimates = (
-            METRIC_COLORS[first.metric],
-            [score.by(board.criterion) for score in scores],
-        )
         if first.weights == weights:
-            lows, highs = [each.low for each in estimates], [each.high for each in estimates]
-            if has_spread(board):
-                lows, highs = (
-                    [s.accuracy.value + sign * s.spread for s in scores] for sign in (-1, 1)
-                )
-            marker = {
-                "symbol": _SYMBOLS[list(FEATURES).index(first.features)],
-                "size": 6 if len(ks) <= 50 else 4,
-            }
-            traces.append(_band(ks, lows, highs, color, name))
-            traces.append(
-                _line(
-                    ks,
-                    estimates,
-                    name,
-                    mode="lines+markers",
-                    line={"color": color},
-                    marker=marker,
-                    legendgroup=name,
-                )
-            )
+            traces += _validation_curve(board, first, name, ks, scores)
         elif winner in scores:
-            traces.append(
-                _line(
-                    ks,
-                    estimates,
-                    f"{name}, {first.weights} votes",
-                    mode="lines",
-                    line={"color": color, "dash": "dot"},
-                )
-            )
-    for first, name, ks, scores in _curves(training) if training else ():
-        estimates, dashed = (
-            [score.by(board.criterion) for score in scores],
-            {"color": METRIC_COLORS[first.metric], "dash": "dash"},
-        )
-        traces.append(
-            _line(
-                ks,
-                estimates,
-                f"{name}, training",
-                mode="lines",
-                line=dashed,
-                legendgroup=name,
-                showlegend=False,
-            )
-        )
+            traces.append(plain(scores, f"{name}, {first.weights} votes", "dot", mode="lines"))
+    for _, name, _, scores in _curves(training) if training else ():
+        hidden = {"legendgroup": name, "showlegend": False}
+        traces.append(plain(scores, f"{name}, training", "dash", mode="lines", **hidden))
     if winner:
         ring = {
             "symbol": "circle-open",
             "size": 18,
-            "color": METRIC_COLORS[winner.settings.metric],
             "line": {"width": 2},
+            "color": METRIC_COLORS[winner.settings.metric],
         }
-        traces.append(
-            _line(
-                [winner.settings.k],
-                [winner.by(board.criterion)],
-                "Best",
-                mode="markers",
-                marker=ring,
-            )
-        )
-    return _figure(
-        traces,
-        360,
-        xaxis_title="Neighbours (k)",
-        yaxis=_score_axis(board.criterion),
-        hovermode="x unified",
-        showlegend=True,
-    )
+        traces.append(plain([winner], "Best", "solid", mode="markers", marker=ring))
+    return lines(traces, "Neighbours (k)", board.measure.capitalize(), 360)
 
 
 def learning_curve(curve: Mapping[int, Estimate], criterion: str) -> go.Figure:
@@ -210,64 +320,3 @@ def similarity(places: np.ndarray, labels: np.ndarray, classes: Sequence[str]) -
         dragmode="select",
         showlegend=len(groups) > 1,
     )
-
-
-def _painted(classes: np.ndarray, count: int) -> Image.Image:
-    """The map at four times the size, with borders that run between the steps of its grid."""
-    side = 4 * len(classes)
-    masks = (Image.fromarray((classes[::-1] == label) * np.uint8(255)) for label in range(count))
-    smooth = [
-        mask.filter(ImageFilter.GaussianBlur(0.6)).resize((side, side), Image.Resampling.BILINEAR)
-        for mask in masks
-    ]
-    leader, lead = np.zeros((side, side), np.uint8), np.zeros((side, side), np.uint8)
-    for label, mask in enumerate(map(np.asarray, smooth)):
-        leader[mask > lead] = label
-        np.maximum(lead, mask, out=lead)
-    image = Image.fromarray(leader)
-    image.putpalette(
-        [value for label in range(count) for value in ImageColor.getrgb(class_color(label))]
-    )
-    return image
-
-
-def regions(
-    classes: np.ndarray, extent: float, points: np.ndarray, labels: np.ndarray
-) -> go.Figure:
-    count = int(labels.max()) + 1
-    traces = [
-        go.Scatter(
-            x=points[labels == label, 0],
-            y=points[labels == label, 1],
-            name=f"Class {'ABCDEF'[label]}",
-            mode="markers",
-            marker={
-                "color": class_color(label),
-                "symbol": _SYMBOLS[label],
-                "size": 8,
-                "line": {"color": "#14191B", "width": 0.8},
-            },
-            hoverinfo="name",
-        )
-        for label in range(count)
-    ]
-    place = {
-        "x": -extent,
-        "y": extent,
-        "sizex": 2 * extent,
-        "sizey": 2 * extent,
-        "xref": "x",
-        "yref": "y",
-    }
-    backdrop = {
-        "source": data_url(_painted(classes, count)),
-        "opacity": 0.33,
-        "layer": "below",
-        **place,
-    }
-    axis = {"range": [-extent, extent], "visible": False, "constrain": "domain"}
-    x_axis, y_axis = (
-        {**axis, "constraintoward": "left"},
-        {**axis, "scaleanchor": "x", "constraintoward": "top"},
-    )
-    return _figure(traces, 560, images=[backdrop], xaxis=x_axis, yaxis=y_axis)

@@ -2,14 +2,14 @@
 
 import colorsys
 
-from core.neighbors.metrics import METRICS
+from core.neighbors.metrics import DISTANCES
 
 _CLASSES = (
     *("#3F8FD8", "#E69F00", "#2BA876", "#D9534F", "#9A6FD0"),
     *("#A9744F", "#E07FB8", "#8A949B", "#A9B02C", "#35BCD0"),
 )
-_METRICS = ("#1C9A9B", "#D9662B", "#7C78E0", "#B5578F", "#8A949B")
-METRIC_COLORS = dict(zip(METRICS, _METRICS, strict=False))
+SERIES = ("#1C9A9B", "#D9662B", "#7C78E0", "#B5578F", "#6B8E23", "#8A949B")
+METRIC_COLORS = dict(zip(DISTANCES, SERIES, strict=False))
 
 
 def class_color(label: int) -> str:

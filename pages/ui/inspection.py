@@ -6,10 +6,10 @@ import streamlit as st
 from core.data.dataset import PART_NAMES
 from core.evaluation.audit import Audit, Finding, describe_outlier, describe_suspect, findings
 from core.evaluation.export import as_csv
-from core.evaluation.similarity import PROJECTIONS
+from core.evaluation.similarity import PROJECTIONS, similarity_map
 from core.evaluation.splits import Split
 
-from . import cache, charts, gallery, panels
+from . import cache, charts, gallery, panels, progress
 
 _PAGE_SIZE = 6
 
@@ -19,7 +19,8 @@ def similarity(split: Split, features: str) -> None:
     projection = st.segmented_control(
         "Projection", PROJECTIONS, default="PCA", required=True, key="map", bind="query-params"
     )
-    rows, places = cache.similarity(split, features, projection)
+    with progress.bar() as report, st.spinner("Laying out the map…"):
+        rows, places = similarity_map(split, features, projection, report)
     st.caption(f"{len(rows):,} images, as {features}. {PROJECTIONS[projection]}")
     plot, chosen = st.columns([3, 2])
     event = plot.plotly_chart(
@@ -74,7 +75,8 @@ def _entries(split: Split, result: Audit, kind: str) -> list[tuple[str, list[int
 
 
 def audit(split: Split) -> None:
-    dataset, result = split.dataset, cache.audit(split)
+    with progress.bar() as report:
+        dataset, result = split.dataset, cache.audit(split, report)
     with st.grid(6, min_column_width=140):
         for name, count in result.counts.items():
             st.container(gap=None).markdown(f"### {count:,}\n{name}", anchors=False)

@@ -45,6 +45,10 @@ def _cases(dataset: Dataset, answers: Answers, true: int, predicted: int) -> Non
     panels.strong(
         f"{dataset.classes[true]} taken for {dataset.classes[predicted]}: {len(places):,}"
     )
+    if not answers.neighbors.size:  # a linear classifier has none
+        shown = answers.rows[panels.paged(places, 30, f"cases-{true}-{predicted}")]
+        gallery.show(gallery.dataset_tiles(dataset, shown), "cases", 60)
+        return
     st.caption("Each row is a validation image, then the nearest of the neighbours that voted.")
     for number, place in enumerate(panels.paged(places, _CASES, f"cases-{true}-{predicted}")):
         rows = [answers.rows[place], *answers.neighbors[place, :_VOTERS]]

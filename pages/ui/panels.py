@@ -3,11 +3,15 @@
 import math
 from collections.abc import Callable, Sequence
 from html import escape
+from typing import Literal
 
 import numpy as np
 import streamlit as st
 
+from core.data.cards import Card
 from core.evaluation.splits import Split
+from core.model import Prediction
+from core.settings import Settings
 
 from . import progress
 from .colors import class_color
@@ -54,18 +58,40 @@ def paged(items: np.ndarray, size: int, key: str) -> np.ndarray:
     return items[(page - 1) * size : page * size]
 
 
-def download(label: str, content: Callable[[], str | bytes], name: str) -> None:
+def download(
+    label: str,
+    content: Callable[[], str | bytes],
+    name: str,
+    look: Literal["secondary", "tertiary"] = "secondary",
+) -> None:
     """A button whose file is made only when it is clicked."""
-    st.download_button(label, content, name, on_click="ignore", icon=":material/download:")
+    st.download_button(
+        label, content, name, on_click="ignore", type=look, icon=":material/download:"
+    )
+
+
+def published(card: Card | None) -> None:
+    if card and card.published:
+        lines = (f"- {accuracy:.1%}: {method}" for method, accuracy in card.published)
+        st.markdown(
+            f"**Published test accuracies on all of {card.title.removesuffix(' sample')}**\n"
+            + "\n".join(lines)
+        )
 
 
 def strong(text: str) -> None:
     st.html(f'<div class="strong">{escape(text)}</div>')
 
 
-def verdict(classes: Sequence[str], shares: np.ndarray) -> None:
-    """The winning class, and a bar for each of the five classes with the most votes."""
-    leaders = [label for label in np.argsort(-shares, kind="stable")[:5] if shares[label] > 0]
+def verdict(
+    classes: Sequence[str], prediction: Prediction, shares: np.ndarray, settings: Settings
+) -> None:
+    """The answer, and a bar for each of the five classes with the largest shares."""
+    if prediction.unfamiliar:
+        words = f"{prediction.reason} At a guess, it is {prediction.label}."
+        st.html(f'<div class="verdict">Unfamiliar</div><div class="aside">{escape(words)}</div>')
+        return
+    leaders = [label for label in np.argsort(-shares, kind="stable")[:5] if shares[label] >= 0.005]
     bars = "".join(
         f"<span>{escape(classes[label])}</span>"
         f'<i style="width:{shares[label]:.1%};background:{class_color(label)}"></i>'
@@ -73,5 +99,8 @@ def verdict(classes: Sequence[str], shares: np.ndarray) -> None:
         for label in leaders
     )
     st.html(
-        f'<div class="verdict">{escape(classes[leaders[0]])}</div><div class="votes">{bars}</div>'
+        f'<div class="verdict">{escape(prediction.label)}</div><div class="aside">Confidence '
+        f"<b>{prediction.percent}</b>: how often such answers were right in validation.<br>"
+        f"{'Softmax of the scores' if settings.linear else 'Votes'}:</div><div "
+        f'class="votes">{bars}</div>'
     )

@@ -1,26 +1,27 @@
 """What the Tune page shows under its curves: the leaderboard, more data, and the final score."""
 
-from dataclasses import asdict
+from dataclasses import replace
 
 import streamlit as st
 
 from core.evaluation import export, ledger
 from core.evaluation.leaderboard import Leaderboard
-from core.evaluation.learning import learning_curve
+from core.evaluation.learning import learning_curve, learning_sweeps
 from core.evaluation.report import html_report
 from core.evaluation.scores import Answers
 from core.evaluation.splits import Split
-from core.evaluation.tuning import Plan, final_answers, finish, validation_answers
+from core.evaluation.tuning import Plan, final_answers, finish, validation, validation_answers
 from core.settings import Settings
 
-from . import cache, charts, panels, progress, sidebar
+from . import cache, charts, controls, panels, progress, sidebar
 
 
-def answers(split: Split, folds: int, settings: Settings) -> Answers:
-    sweep = cache.sweep(split, settings.features, settings.metric, folds)
+def answers(split: Split, plan: Plan, settings: Settings) -> Answers:
+    folds = replace(plan, classifiers=["knn", settings.classifier]).folds_for(split)
     with progress.bar() as report:
+        sweep = validation(split, settings, folds, cache.MAX_K, report)
         finish([sweep], report)
-    return validation_answers(split, sweep, settings.k, settings.weights)
+    return validation_answers(split, sweep, settings)
 
 
 def _ledger(split: Split) -> ledger.Ledger:
@@ -48,7 +49,8 @@ def leaderboard(split: Split, plan: Plan, board: Leaderboard, choices: sidebar.C
         {
             **{
                 name if name == "k" else name.title(): value
-                for name, value in asdict(score.settings).items()
+                for name, value in score.settings.used.items()
+                if name != "classifier"
             },
             "Accuracy": str(score.accuracy),
             "Baseline": f"{board.baselines['accuracy']:.1%}",
@@ -66,12 +68,14 @@ def leaderboard(split: Split, plan: Plan, board: Leaderboard, choices: sidebar.C
         final = [
             f"The best setting has not been scored on the test set. Other settings scored: {looks}."
         ]
-    best_answers = answers(split, folds, winner)
+    sweep = validation(split, winner, folds, cache.MAX_K)
     with st.container(horizontal=True):
         panels.download("Results (CSV)", lambda: export.results_csv(board), "results.csv")
         panels.download(
             "Report (HTML)",
-            lambda: html_report(split, folds, board, best_answers, commands, final),
+            lambda: html_report(
+                split, folds, board, validation_answers(split, sweep, winner), commands, final
+            ),
             "report.html",
         )
     st.caption(
@@ -82,11 +86,11 @@ def leaderboard(split: Split, plan: Plan, board: Leaderboard, choices: sidebar.C
 
 
 def more_data(split: Split, settings: Settings, criterion: str) -> None:
-    sweeps = cache.learning(split, settings.features, settings.metric)
     with progress.bar() as report:
+        sweeps = learning_sweeps(split, settings.before_voting(), cache.MAX_K, report)
         finish(sweeps, report)
     st.markdown(
-        f"**{sidebar.describe(settings)}**, trained on more and more of the images. If the curve "
+        f"**{controls.describe(settings)}**, trained on more and more of the images. If the curve "
         "is still rising at the right, more images would help."
     )
     charts.show(
@@ -100,7 +104,8 @@ def more_data(split: Split, settings: Settings, criterion: str) -> None:
 def final_score(split: Split, settings: Settings, winner: Settings) -> None:
     looks, key = _ledger(split).looks, (split.dataset.fingerprint, settings)
     st.markdown(
-        f"**{sidebar.describe(settings)}**, trained on all {len(split.development):,} other images."
+        f"**{controls.describe(settings)}**, trained on all {len(split.development):,} other "
+        "images."
     )
     if st.session_state.pop("unseal", None) == key:
         with progress.bar() as report:

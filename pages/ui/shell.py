@@ -7,14 +7,22 @@ import streamlit as st
 
 from core.errors import InputError
 from core.evaluation.splits import Split
-from core.neighbors.warm import warm_up
+from core.model.warming import warm_up_all
 
-from . import cache, datasets, sidebar
+from . import cache, datasets, progress, sidebar
 from .text import plain
 
 _HERE = Path(__file__).parent
 ICON = str(_HERE / "icon.svg")
-PAGES = {"explore": "grid_view", "tune": "tune", "regions": "scatter_plot", "predict": "upload"}
+PAGES = {
+    "explore": "grid_view",
+    "tune": "tune",
+    "linear": "trending_up",
+    "features": "stairs",
+    "regions": "scatter_plot",
+    "predict": "upload",
+    "limits": "science",
+}
 
 
 def navigation() -> st.Page:
@@ -30,7 +38,7 @@ def run(page: st.Page) -> None:
     st.logo(ICON, size="large")
     st.html(_HERE / "app.css")
     try:
-        st.session_state["choices"] = sidebar.show()
+        st.session_state["choices"] = sidebar.show(page.title.lower())
         page.run()
     except InputError as error:
         st.error(plain(str(error)), icon=":material/error:")
@@ -50,9 +58,11 @@ def choices() -> sidebar.Choices:
 
 def load(chosen: sidebar.Choices) -> Split:
     """The chosen dataset, split. Stops the page if the data has to be fetched or uploaded first."""
-    return cache.split(datasets.load(chosen.source, chosen.reading))
+    dataset = datasets.load(chosen.source, chosen.reading)
+    with progress.bar() as report:
+        return cache.split(dataset, report)
 
 
 @st.cache_resource(show_spinner=False)
 def _warm_up_in_background() -> None:
-    threading.Thread(target=warm_up, daemon=True).start()
+    threading.Thread(target=warm_up_all, daemon=True).start()

@@ -1,16 +1,17 @@
 """The choices that all pages share. Each is bound to the URL, so that a link reproduces them."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.data.source import Reading
-from core.features import FEATURES
-from core.neighbors.metrics import METRICS
-from core.neighbors.voting import WEIGHTINGS
+from core.features import FEATURES, embedding
+from core.model.classifiers import goes_with
+from core.neighbors.metrics import DISTANCES
 from core.settings import Settings
 
-from . import cache, datasets
+from . import controls, datasets
 
 
 @dataclass(frozen=True)
@@ -20,55 +21,41 @@ class Choices:
     settings: Settings
 
 
-def describe(settings: Settings) -> str:
-    return f"{settings.features}, {describe_vote(settings)}"
+def _features(place: DeltaGenerator) -> str:
+    features = place.selectbox(
+        "Features", FEATURES, key="features", filter_mode=None, **controls.LINKED,
+        help=controls.listing({name: each.meaning for name, each in FEATURES.items()}),
+    )  # fmt: skip
+    if FEATURES[features].deep and embedding.available():
+        place.caption("About ten images a second without a GPU, once. It resumes if you leave.")
+    return features
 
 
-def describe_vote(settings: Settings) -> str:
-    return f"{METRICS[settings.metric].title}, k = {settings.k}, {settings.weights} votes"
+def metrics_for(features: str) -> list[str]:
+    return [metric for metric in DISTANCES if goes_with(features, metric)]
 
 
-def metric_title(metric: str) -> str:
-    return METRICS[metric].title
-
-
-def adopt(settings: Settings) -> None:
-    """Make these the shared settings. Call it from a widget's callback."""
-    st.session_state.update(asdict(settings))
-
-
-def show() -> Choices:
-    usual = Settings()
-    with st.sidebar:
+def show(page: str) -> Choices:
+    """The controls that don't matter to this page or classifier are folded away."""
+    usual, place = Settings(), st.sidebar
+    if page == "regions":  # it has its own points, and draws the classifier's controls itself
+        st.session_state["sidebar-top"] = place.container()
+        with (folded := place.expander("Image dataset")):
+            source, reading = datasets.choose()
+            return Choices(source, reading, Settings(_features(folded)))
+    with place:
         source, reading = datasets.choose()
-        st.subheader("Model")
-        features = st.selectbox(
-            "Features",
-            FEATURES,
-            key="features",
-            bind="query-params",
-            filter_mode=None,
-            help="\n".join(f"- **{name}**: {each.meaning}" for name, each in FEATURES.items()),
-        )
-        metric = st.selectbox(
-            "Distance",
-            METRICS,
-            index=list(METRICS).index(usual.metric),
-            format_func=metric_title,
-            key="metric",
-            bind="query-params",
-            filter_mode=None,
-            help="\n".join(f"- **{each.title}**: {each.meaning}" for each in METRICS.values()),
-        )
-        k = st.slider("Neighbours (k)", 1, cache.MAX_K, usual.k, key="k", bind="query-params")
-        weights = st.segmented_control(
-            "Votes",
-            WEIGHTINGS,
-            default=usual.weights,
-            required=True,
-            key="weights",
-            bind="query-params",
-            width="stretch",
-            help="\n".join(f"- **{name}**: {meaning}" for name, meaning in WEIGHTINGS.items()),
-        )
-    return Choices(source, reading, Settings(features, metric, k, weights))
+    features, classifier = _features(place), controls.classifier(place, usual)
+    nearest, linear = (
+        (place.container(), place.expander("Linear settings"))
+        if page != "linear" and classifier == "knn"
+        else (place.container(), place.expander("k-NN settings"))[::-1]
+    )
+    vote = (
+        controls.metric(nearest, usual, metrics_for(features)),
+        controls.k(nearest, usual),
+        controls.weights(nearest, usual),
+    )
+    return Choices(
+        source, reading, Settings(features, *vote, classifier, *controls.training(linear, usual))
+    )

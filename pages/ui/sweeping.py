@@ -1,19 +1,18 @@
 """The Tune page's controls, and the bar that shows its progress and then its winner."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import streamlit as st
 
 from core.evaluation.leaderboard import Leaderboard
 from core.evaluation.splits import HOLD_OUT, LEAVE_ONE_OUT
-from core.evaluation.sweep import Sweep, share_done
-from core.evaluation.tuning import USUAL_METRICS, Plan
+from core.evaluation.tuning import USUAL_METRICS, Plan, Validation, share_done
 from core.features import FEATURES
-from core.neighbors.metrics import METRICS
+from core.neighbors.metrics import DISTANCES
 from core.settings import Settings
 
-from . import cache, sidebar
+from . import cache
+from .controls import KEPT, adopt_button, describe, metric_title
 
 _FOLDS = {
     "Auto": None,
@@ -23,43 +22,42 @@ _FOLDS = {
     "Leave-one-out": LEAVE_ONE_OUT,
 }
 _CRITERIA = {"Auto": None, "Accuracy": "accuracy", "Balanced": "balanced"}
-_KEPT: dict[str, Any] = {"bind": "query-params", "persist_state": "session"}
 
 
-def controls() -> tuple[Plan, int, bool]:
+def controls(chosen: str) -> tuple[Plan, int, bool]:
     """The plan, the largest k to show, and whether to overlay the training accuracy."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         metrics = st.pills(
-            "Distances to compare", METRICS, selection_mode="multi", default=USUAL_METRICS,
-            format_func=sidebar.metric_title, key="compare", **_KEPT,
+            "Distances to compare", DISTANCES, selection_mode="multi", default=USUAL_METRICS,
+            format_func=metric_title, key="compare", **KEPT,
         )  # fmt: skip
         method = st.selectbox(
-            "Validation", _FOLDS, key="validation", width=160, filter_mode=None, **_KEPT,
+            "Validation", _FOLDS, key="validation", width=160, filter_mode=None, **KEPT,
             help="Hold-out validates on one part of the images. With folds, each part takes its "
             "turn, and with leave-one-out each image does. Auto goes by the dataset's size.",
         )  # fmt: skip
-        overlay = st.toggle("Training accuracy", key="training", **_KEPT)
+        overlay = st.toggle("Training accuracy", key="training", **KEPT)
         with st.popover("More"):
             features = st.pills(
-                "Features to compare",
+                "Other features to compare",
                 FEATURES,
                 selection_mode="multi",
-                default=["pixels"],
+                wrap=True,
                 key="try",
-                **_KEPT,
+                **KEPT,
             )
-            max_k = st.slider("Largest k", 5, cache.MAX_K, 30, 5, key="max_k", **_KEPT)
+            max_k = st.slider("Largest k", 5, cache.MAX_K, 30, 5, key="max_k", **KEPT)
             criterion = st.segmented_control(
-                "Judge by", _CRITERIA, default="Auto", required=True, key="criterion", **_KEPT,
+                "Judge by", _CRITERIA, default="Auto", required=True, key="criterion", **KEPT,
                 help="Balanced accuracy is the mean of the classes' own accuracies. "
                 "Auto takes it when the classes are very uneven.",
             )  # fmt: skip
-    if not metrics or not features:
-        st.info("Choose at least one distance, and under More at least one kind of features.")
+    if not metrics:
+        st.info("Choose at least one distance.")
         st.stop()
     plan = Plan(
-        [name for name in FEATURES if name in features],
-        [name for name in METRICS if name in metrics],
+        [name for name in FEATURES if name in (*features, chosen)],
+        [name for name in DISTANCES if name in metrics],
         folds=_FOLDS[method],
         criterion=_CRITERIA[criterion],
     )
@@ -67,23 +65,20 @@ def controls() -> tuple[Plan, int, bool]:
 
 
 def _winner(board: Leaderboard, settings: Settings) -> None:
-    best, in_use = board.best, board.best.settings == settings
+    best = board.best
     measure = board.measure.capitalize()
     estimate = best.by(board.criterion)
     st.markdown(
-        f"Best: **{sidebar.describe(best.settings)}**  \n"
+        f"Best: **{describe(best.settings)}**  \n"
         f"{measure} **{estimate.value:.1%}** "
         f"({estimate.interval}). Always answering the commonest class gets {board.baseline_text}.",
         width="stretch",
     )
-    st.button(
-        "In use" if in_use else "Use these settings", key="adopt", type="primary",
-        icon=":material/check:", disabled=in_use, on_click=sidebar.adopt, args=(best.settings,),
-    )  # fmt: skip
+    adopt_button(best.settings, settings)
 
 
 def status(
-    board: Leaderboard | None, sweeps: Sequence[Sweep], request: object, settings: Settings
+    board: Leaderboard | None, sweeps: Sequence[Validation], request: object, settings: Settings
 ) -> bool:
     """Show the finished board's winner, or else the progress. Returns whether to go on sweeping."""
     stopped = st.session_state.get("stopped") == request

@@ -5,6 +5,8 @@ import pytest
 
 from core import NeighborIndex
 from core.data.loading import SOURCES_VARIABLE
+from core.model import Prediction
+from pages.ui.duel import LESSONS
 from pages.ui.shell import PAGES
 from tests.making import encoded, on_paper, places_files, shade, write_files, write_idx, zipped
 
@@ -50,9 +52,10 @@ def test_the_winner_is_the_commands_and_can_be_adopted(open_page, command):
     assert choices(app.switch_page("pages/predict.py").run()) == adopted
 
 
-@pytest.mark.parametrize("page", PAGES)
+# Regions is the exception: it asks only about the spots near the borders, which move with k.
+@pytest.mark.parametrize("page", [page for page in PAGES if page != "regions"])
 def test_changing_k_or_the_votes_never_searches_again(open_page, page, digits, monkeypatch):
-    app = open_page(page)
+    app = open_page(page, k="2")
     if page == "predict":
         upload(app, ("a.png", encoded(digits.images[-1])))
     monkeypatch.setattr(NeighborIndex, "search", None)
@@ -81,8 +84,8 @@ def test_many_pictures_get_a_table(open_page, digits):
 def test_k_above_the_points_gets_a_message_and_the_session_carries_on(open_page):
     app = open_page("regions", k="50")
     app.slider(key="points").set_value(20).run()
-    assert "k = 50 is above the training size: there are 20" in words(app)
-    assert app.slider(key="k").set_value(20).run().get("plotly_chart")
+    assert "k = 50 is above the training size: there are 15" in words(app)
+    assert not app.slider(key="k").set_value(15).run().error
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -107,7 +110,7 @@ def test_a_truncated_source_gets_a_message_and_the_session_carries_on(
 
 def test_a_card_offers_the_download_and_a_failure_says_what_to_do(open_page, mnist_mirror):
     app = open_page(data="kmnist")
-    assert "92.1% for k-NN" in words(app)
+    assert "92.1%: k-NN" in words(app)
     app.button(key="download").click().run()
     assert "answered 404" in app.error[0].value
     app.selectbox(key="data").set_value("mnist").run().button(key="download").click().run()
@@ -135,3 +138,52 @@ def test_an_upload_that_is_no_dataset_can_be_replaced(open_page):
     app.selectbox(key="size").set_value(16).run()
     assert "16 × 16 grey" in app.text[0].value
     assert open_page(data="your images").title[0].value == "Your images"  # another visitor
+
+
+def test_the_page_the_command_and_a_reloaded_file_agree(open_page, command, digits, tmp_path):
+    photos = {f"{i}.png": encoded(on_paper(digits.images[-i])) for i in range(1, 9)}
+    write_files(tmp_path / "in", photos | {"blank.png": shade(200)})
+    command("train", "mnist-sample", "-o", tmp_path / "model")
+    results = json.loads(command("predict", tmp_path / "model", tmp_path / "in", "--json")[1])
+    app = open_page("predict")
+    upload(app, ("in.zip", zipped(photos | {"blank.png": shade(200)})))
+    shown = app.dataframe[0].value
+    assert shown["Label"].tolist()[:8] == [each["label"] for each in results[:8]]
+    assert shown["Label"].tolist()[8].startswith("unfamiliar")
+    assert shown["Confidence"].tolist()[:8] == [
+        Prediction(each["label"], each["confidence"], False, "").percent for each in results[:8]
+    ]
+    app.segmented_control(key="model").set_value("A model file").run()
+    upload(app, ("model", b"no model"))
+    assert "not a Nearsight model" in words(app)
+    upload(app, ("model", (tmp_path / "model").read_bytes()))
+    assert app.dataframe[0].value.equals(shown)
+
+
+def test_predict_follows_the_sidebar_once_it_is_changed(open_page):
+    app = open_page("predict")
+    assert "deskewed, Deformation" in words(app)
+    assert "pixels, SVM" in words(app.segmented_control(key="classifier").set_value("svm").run())
+    assert "deskewed" in words(
+        app.segmented_control(key="model").set_value("Recommended model").run()
+    )
+
+
+def test_the_linear_grids_winner_can_be_adopted(open_page):
+    app = open_page("linear", rate="0.001")
+    app.session_state["show"] = "Search"
+    app.run().button(key="adopt").click().run()
+    assert app.session_state["classifier"] == "softmax"
+    assert app.session_state["rate"] in (0.01, 0.1, 1)
+
+
+def test_divergence_is_said_plainly(open_page):
+    assert "Training diverged" in words(open_page("linear", rate="10", penalty="100"))
+
+
+@pytest.mark.parametrize("lesson", LESSONS)
+def test_a_lesson_sets_up_the_playground(open_page, lesson):
+    app = open_page("regions").pills(key="lesson").set_value(lesson).run()
+    assert not app.exception
+    assert not app.error
+    assert {name: app.session_state[name] for name in LESSONS[lesson][1]} == LESSONS[lesson][1]

@@ -12,6 +12,14 @@ from core.evaluation import tuning
 VIEWS = [
     *(("explore", "view", name) for name in ("Images", "Map", "Audit")),
     *(("tune", "tab", name) for name in ("Leaderboard", "Mistakes", "More data?", "Final score")),
+    *(
+        ("linear", "show", name)
+        for name in ("Training", "One image", "Worked example", "Against k-NN")
+    ),
+    *(
+        ("limits", "experiment", name)
+        for name in ("Semantic gap", "Challenges", "Distance", "Dimensions", "Rules")
+    ),
 ]
 
 
@@ -28,7 +36,7 @@ def unseal(app):
 
 def test_the_test_set_is_sealed_until_asked_and_looks_are_counted(open_page, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(tuning.Model, "predict", None)
+        patch.setattr(tuning, "features_of", None)
         app = view(open_page("tune", metric="Cosine", k="4"), "tab", "Final score")
     assert "sealed" in app.info[0].value
     assert "949 of 1,000" in "".join(each.value for each in unseal(app).markdown)
@@ -65,3 +73,13 @@ def test_every_view_with_few_images_and_with_many_classes(
     monkeypatch.setenv(SOURCES_VARIABLE, json.dumps([str(tmp_path / "data.npz")]))
     for page, key, name in VIEWS:
         assert not view(open_page(page, features=features), key, name).error, name
+
+
+@pytest.mark.parametrize(
+    ("page", "key", "name"), [view for view in VIEWS if view[0] in ("linear", "limits")]
+)
+def test_another_k_never_searches_again_in_an_experiment(open_page, monkeypatch, page, key, name):
+    app = view(open_page(page), key, name)
+    monkeypatch.setattr(NeighborIndex, "search", None)
+    app.slider(key="k").set_value(70)
+    assert not view(app, key, name).error

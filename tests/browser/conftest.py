@@ -22,7 +22,8 @@ def browser():
         pytest.skip("no Chromium on PATH")
     playwright.expect.set_options(timeout=60_000)
     with playwright.sync_playwright() as driver:
-        yield driver.chromium.launch(executable_path=chromium)
+        camera = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
+        yield driver.chromium.launch(executable_path=chromium, args=camera)
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ def test_a_deep_link_on_a_fresh_server_through_all_pages(serve, page, expect, di
 
     page.get_by_role("link", name="Regions").click()
     expect(page.get_by_text("Cosine, k = 4")).to_be_visible()
-    expect(page.locator(".scatterlayer .point")).to_have_count(200)
+    expect(page.locator(".st-key-plane-left .plane .dot")).to_have_count(200)
 
     page.get_by_role("link", name="Explore").click()
     second = page.locator(".st-key-images button.tile").nth(1)
@@ -43,7 +43,8 @@ def test_a_deep_link_on_a_fresh_server_through_all_pages(serve, page, expect, di
         [{"name": name, "mimeType": "image/jpeg", "buffer": data} for name, data in files]
     )
     expect(page.locator(".verdict")).to_have_text("3")
-    expect(page.locator(".st-key-voters-0 .tile")).to_have_count(4)
+    expect(page.locator(".st-key-voters-0 .tile")).to_have_count(5)
+    expect(page.get_by_text("The first 4 voted")).to_be_visible()
     expect(page.get_by_text("notes.txt: This is not an image")).to_be_visible()
 
 
@@ -70,7 +71,12 @@ def test_a_phone_needs_no_sideways_scrolling(serve, page, expect):
     for name, last in (
         ("", ".st-key-nearest-chebyshev .tile"),
         ("tune", ".point"),
-        ("regions", ".point"),
+        ("regions", ".dot"),
+        ("linear?show=Worked+example", ".five"),
+        ("linear?show=One+image", ".equation"),
+        ("features", ".st-key-adopt"),
+        ("predict", ".verdict"),
+        ("limits", ".pixels"),
     ):
         page.goto(f"{address}/{name}")
         expect(page.locator(last).first).to_be_visible()
@@ -105,7 +111,7 @@ def test_an_installed_wheel_runs_from_any_folder(serve, page, expect, tmp_path):
     expect(page.locator(".st-key-nearest-l2 .tile")).to_have_count(8)
     expect(page.get_by_test_id("stApp")).to_have_css("background-color", "rgb(253, 252, 250)")
     done = subprocess.run(
-        [site / "bin/nearsight", "evaluate", "mnist-sample"],
+        [site / "bin/nearsight", "evaluate", "mnist-sample", "--metric", "cosine", "--k", "4"],
         cwd=elsewhere, env={**os.environ, "PYTHONPATH": str(site)}, capture_output=True, text=True,
     )  # fmt: skip
     assert "949 of 1,000" in done.stdout, done.stderr

@@ -4,10 +4,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from core import KNNClassifier
-from core.data import toy
 from core.neighbors import textbook
 from core.neighbors.metrics import METRICS
-from core.neighbors.regions import decision_maps
 from core.neighbors.voting import WEIGHTINGS, vote, winners_by_k
 
 every_weighting = pytest.mark.parametrize("weights", WEIGHTINGS)
@@ -95,24 +93,3 @@ def test_renaming_classes_changes_no_prediction(weights):
 def test_bad_input(options, x, message):
     with pytest.raises(ValueError, match=message):
         KNNClassifier(**options).fit(x, [0, 1])
-
-
-@pytest.mark.parametrize("shape", toy.SHAPES)
-def test_toy_shapes_are_seeded_and_separable_without_noise(shape):
-    points, labels = toy.make_points(shape, 600, 0, seed=1)
-    np.testing.assert_array_equal(points, toy.make_points(shape, 600, 0, seed=1)[0])
-    assert np.abs(points).max() < toy.EXTENT
-    assert (
-        KNeighborsClassifier(1).fit(points, labels).score(*toy.make_points(shape, 300, 0, seed=2))
-        > 0.95
-    )
-
-
-@every_weighting
-def test_decision_maps_are_the_classifiers_predictions(weights):
-    points, labels = toy.make_points("Spirals", 90, 0.1, seed=0)
-    maps = decision_maps(points, labels, "l2", 9, extent=2, side=40)
-    spots = [(x, y) for y in np.linspace(-1.95, 1.95, 40) for x in np.linspace(-1.95, 1.95, 40)]
-    for k in 1, 4, 9:
-        expected = KNNClassifier(k, "l2", weights).fit(points, labels).predict(spots)
-        np.testing.assert_array_equal(maps[weights][k - 1].ravel(), expected)

@@ -1,5 +1,6 @@
 import json
 import os
+import shlex
 import subprocess
 import sys
 
@@ -50,20 +51,43 @@ def test_tune_lists_the_grid_and_its_best(command):
     assert "Best of" in command("tune", "mnist-sample")[1]
 
 
+GRID = shlex.split(
+    "--features pixels deskewed hog --metric l1 l2 cosine deformation --weights uniform"
+)
+
+
+def chosen(record):
+    return [record[name] for name in ("features", "metric", "k")]
+
+
 @pytest.mark.parametrize("name", ["mnist-sample", "fashion-mnist-sample"])
 def test_a_samples_defaults_are_what_wins_on_validation(command, name):
-    winner = result(command, "tune", name, "--folds", 5, "--weights", "uniform")["best"]
-    used = result(command, "evaluate", name)
-    assert (used["metric"], used["k"]) == (winner["metric"], winner["k"])
+    winner, used = result(command, "tune", name, *GRID)["best"], result(command, "evaluate", name)
+    assert chosen(used) == chosen(winner)
 
 
 def test_other_data_gets_what_wins_on_validation(command, digits, tmp_path):
     folder = write_idx(tmp_path, digits.images[:600], digits.labels[:600])
     winner, used = (
-        result(command, "tune", folder, "--weights", "uniform")["best"],
+        result(command, "tune", folder, *GRID)["best"],
         result(command, "evaluate", folder),
     )
-    assert (used["metric"], used["k"], used["total"]) == (winner["metric"], winner["k"], 120)
+    assert (chosen(used), used["total"]) == (chosen(winner), 120)
+
+
+def test_a_metric_and_k_without_features_mean_pixels(command):
+    assert (
+        result(command, "evaluate", "mnist-sample", "--metric", "cosine", "--k", 4)["correct"]
+        == 949
+    )
+    assert chosen(result(command, "evaluate", "mnist-sample", "--features", "pixels")) == [
+        "pixels",
+        "deformation",
+        1,
+    ]
+    assert (
+        result(command, "evaluate", "mnist-sample", "--features", "hog")["metric"] != "deformation"
+    )
 
 
 @pytest.mark.parametrize("count", [2, 3, 6])

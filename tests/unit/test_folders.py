@@ -12,8 +12,7 @@ from core.data import loading
 from core.data.loading import load_uploads
 from core.data.source import Reading
 from core.evaluation.splits import Split
-from core.model import Model
-from core.settings import Settings
+from core.model.preparation import Preparation
 from tests.making import contents, encoded, shade, tarred, write_files, zipped
 
 CLUTTER = [
@@ -199,9 +198,9 @@ def test_crop_keeps_the_middle_and_pad_keeps_it_all(tmp_path):
 @pytest.mark.parametrize("reading", [{}, {"fit": "pad", "size": 24, "colour": True}])
 def test_an_uploaded_training_photo_becomes_the_very_same_pixels(test_data, reading):
     dataset = load_dataset(test_data / "scenes/scenes15", **reading)
-    model = Model.fit(dataset, np.arange(len(dataset)), Settings())
+    prepare = Preparation.fit(dataset, dataset.images, "pixels")
     for row in range(0, len(dataset), 40):
-        given = model.prepare(model.read(test_data / "scenes/scenes15" / dataset.paths[row]))
+        given = prepare(test_data / "scenes/scenes15" / dataset.paths[row]).pixels
         np.testing.assert_array_equal(given, dataset.images[row])
 
 

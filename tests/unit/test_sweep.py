@@ -13,14 +13,14 @@ from core.data.dataset import TEST
 from core.evaluation.leaderboard import Leaderboard
 from core.evaluation.learning import learning_curve, learning_sweeps
 from core.evaluation.splits import HOLD_OUT, LEAVE_ONE_OUT, Split
-from core.evaluation.sweep import run
 from core.evaluation.tuning import (
     Plan,
     final_answers,
+    run,
     training_sweep,
     tune,
+    validation,
     validation_answers,
-    validation_sweep,
 )
 from core.features import FEATURES, pixels, scaling
 from core.settings import Settings
@@ -71,7 +71,7 @@ def test_fold_scores_are_scikit_learns_where_nothing_ties(
         )
         same_folds = PredefinedSplit(split.folds(folds))
         if folds == LEAVE_ONE_OUT:
-            answers = validation_answers(split, sweep, score.settings.k, "distance")
+            answers = validation_answers(split, sweep, score.settings)
             expected = cross_val_predict(theirs, *development(split), cv=same_folds)
             np.testing.assert_array_equal(answers.predicted, expected[answers.rows])
         else:
@@ -123,7 +123,7 @@ def test_each_image_is_searched_once_for_each_metric(digits, monkeypatch):
 
 def test_partial_scores_count_only_the_images_done(digits):
     split = Split(digits)
-    sweep = validation_sweep(split, 5, "pixels", "l2", 3)
+    sweep = validation(split, Settings(), 5, 3)
     assert Leaderboard([sweep], split.groups(), [1], ["uniform"], "accuracy").scores == []
     assert 0 < next(run([sweep])) < 0.1
     [score] = Leaderboard([sweep], split.groups(), [1], ["uniform"], "accuracy").scores
@@ -138,7 +138,7 @@ def test_noise_in_place_of_the_test_set_changes_no_tuning_result(digits, folds):
         random.integers(0, 256, images[test].shape),
         random.integers(0, 10, test.sum()),
     )
-    plan = Plan(list(FEATURES), ["l2"], folds=folds)
+    plan = Plan([name for name in FEATURES if not FEATURES[name].deep], ["l2"], folds=folds)
     clean, noisy = (
         tune(Split(data), plan)[0]
         for data in (digits, replace(digits, images=images, labels=labels))
@@ -152,7 +152,7 @@ def test_noise_in_place_of_the_test_set_changes_no_tuning_result(digits, folds):
 
 def test_training_accuracy_is_perfect_at_k_1(digits):
     split = first(digits, 500)
-    sweep = training_sweep(split, "pixels", "l2", 9)
+    sweep = training_sweep(split, Settings(), 9)
     list(run([sweep]))
     one, nine = Leaderboard([sweep], split.groups(), [1, 9], ["uniform"], "accuracy").scores
     assert one.accuracy.value == 1
@@ -163,7 +163,7 @@ def test_training_accuracy_is_perfect_at_k_1(digits):
 
 def test_the_learning_curve_rises_to_the_hold_out_score(digits):
     split = Split(digits)
-    sweeps = learning_sweeps(split, "pixels", "l2", 60)
+    sweeps = learning_sweeps(split, Settings(), 60)
     list(run(sweeps))
     curve = learning_curve(split, sweeps, 3, "uniform", "accuracy")
     values = [estimate.value for estimate in curve.values()]

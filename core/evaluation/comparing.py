@@ -1,0 +1,125 @@
+"""What a model scores and what it costs, with every model on the same hold-out split."""
+
+import time
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..features import FEATURES, pictures, pixels
+from ..features.scaling import Scaling
+from ..memo import memoised
+from ..model import Model
+from ..model.classifiers import Ballots, Remembered, goes_with
+from ..model.warming import warm_up
+from ..neighbors.metrics import DEFORMATION, plain_metric
+from ..progress import Progress, quiet
+from ..settings import DEEPEST, Settings
+from .fitting import development_features, fit, preparation
+from .scores import Estimate, Exam, usual_criterion
+from .splits import Split
+
+MOST_ASKED = 2000
+
+
+@dataclass(frozen=True)
+class Measured:
+    settings: Settings
+    score: Estimate  # by the dataset's usual criterion
+    width: int  # numbers for each image
+    extracting: float  # seconds for each image
+    training: float  # seconds
+    predicting: float  # seconds for each image, once its features are there
+    size: int  # bytes that the classifier keeps
+
+
+def asked(split: Split, most: int = MOST_ASKED) -> np.ndarray:
+    """Rising places, among the development images, of some or all of the validation images."""
+    if not split.held_out.any() or split.held_out.all():
+        raise InputError("There are too few images to set any aside for validation.")
+    return np.sort(np.random.default_rng(0).permutation(np.flatnonzero(split.held_out))[:most])
+
+
+def scored(split: Split, places: np.ndarray, predicted: np.ndarray) -> Estimate:
+    """Answers for some development images, by the dataset's usual criterion."""
+    exam = Exam(split.labels[places], split.groups()[places])
+    return exam.estimates((predicted == exam.labels)[:, None], usual_criterion(split.labels))[0]
+
+
+def _fit_training(split: Split, settings: Settings, progress: Progress) -> Model:
+    return fit(split, settings, np.flatnonzero(~split.held_out), progress)
+
+
+_trained = memoised(_fit_training)
+
+
+def trained(split: Split, settings: Settings, progress: Progress = quiet) -> Model:
+    """A model that has not seen the validation images."""
+    return _trained(split, settings.before_voting(), progress).voting(settings)
+
+
+@memoised
+def _costs(split: Split, settings: Settings, progress: Progress) -> tuple[Ballots, tuple[Any, ...]]:
+    feature, places = FEATURES[settings.features], asked(split)
+    extracted = development_features(split, settings.features, progress)[places]
+    sample, timed = split.images[: 2 if feature.deep else 200], extracted[:300]
+    warm_up(settings)  # compiling and loading are no cost of the method
+    feature.rows(sample[:1])
+    clock = [time.perf_counter()]
+    feature.rows(sample)
+    clock.append(time.perf_counter())
+    model = _fit_training(split, settings, progress)
+    if isinstance(model.classifier, Remembered):
+        model.classifier.index.prepare()
+    clock.append(time.perf_counter())
+    model.answer(timed)
+    clock.append(time.perf_counter())
+    rows, seconds = model.scaling(extracted), np.diff(clock) / [len(sample), 1, len(timed)]
+    return Ballots.of(model.classifier.consult(rows, DEEPEST)), (
+        rows.shape[1],
+        *seconds,
+        model.learned_bytes,
+    )
+
+
+def measure(split: Split, settings: Settings, progress: Progress = quiet) -> Measured:
+    """k-NN's predictions are timed at k = 1."""
+    ballots, costs = _costs(split, settings.before_voting(), progress)
+    return Measured(settings, scored(split, asked(split), ballots.answers(settings)), *costs)
+
+
+def ladder(split: Split, chosen: Settings, deep: bool) -> list[Settings]:
+    """For each kind of features, k-NN and a linear classifier, with the chosen settings."""
+    linear = replace(chosen, classifier=chosen.classifier if chosen.linear else "softmax")
+    nearest = replace(chosen, classifier="knn", k=min(chosen.k, len(split.train)))
+    plain = replace(nearest, metric=plain_metric(chosen.metric))
+    rungs = []
+    for name, feature in FEATURES.items():
+        if deep or not feature.deep:
+            rungs += [replace(plain, features=name), replace(linear, features=name)]
+        if goes_with(name, DEFORMATION) and preparation(split, "pixels").cutout:
+            rungs.append(replace(nearest, features=name, metric=DEFORMATION))
+    return [rung.essence() for rung in rungs]
+
+
+def view(split: Split, place: int, features: str) -> pictures.Picture:
+    """What these features make of one development image."""
+    feature, image = FEATURES[features], split.images[place]
+    if feature.draw:
+        return feature.draw(image)
+    if not feature.spatial and feature.extract is not pixels:
+        row = development_features(split, features)[place]
+        return pictures.Picture(f"{len(row)} numbers", pictures.signed(pictures.as_square(row)))
+    scaling = _scaling(split, features)
+    row = scaling(feature.extract(image[None]))[0]
+    if scaling.directions is not None:
+        rebuilt = (scaling.directions @ row + scaling.mean).clip(0, 255).astype(np.uint8)
+        return pictures.Picture("Rebuilt", rebuilt.reshape(image.shape))
+    shown = row.reshape(image.shape)
+    return pictures.Picture("", pictures.stretched(shown) if feature.fit else shown)
+
+
+@memoised
+def _scaling(split: Split, features: str) -> Scaling:
+    return FEATURES[features].fitted(pixels(split.images))

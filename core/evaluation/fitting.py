@@ -1,0 +1,106 @@
+"""Training a model on a split's development images, and calibrating it on validation images."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..errors import InputError, look_up
+from ..features import FEATURES
+from ..features.extraction import features_of
+from ..memo import memoised
+from ..model import Findings, Model
+from ..model.calibration import Calibration, Subspace
+from ..model.classifiers import Evidence, Learned, Remembered, check_pair, depth_for
+from ..model.preparation import Preparation
+from ..neighbors.search import checked_k
+from ..progress import Progress, quiet
+from ..settings import Settings
+from .splits import NEVER, Split
+from .sweep import largest_k
+
+_CALIBRATION_IMAGES = 1500
+
+
+@memoised
+def development_features(split: Split, features: str, progress: Progress = quiet) -> np.ndarray:
+    if look_up(FEATURES, features, "features").deep:
+        return features_of(split.dataset, split.development, features, progress)
+    return FEATURES[features].rows(split.images, progress)
+
+
+def fit(
+    split: Split,
+    settings: Settings,
+    places: np.ndarray | slice = slice(None),
+    progress: Progress = quiet,
+) -> Model:
+    """An uncalibrated model of the development images, or of those at some places among them."""
+    dataset = split.dataset
+    dataset.require_classes()
+    extracted = development_features(split, settings.features, progress)[places]
+    labels, scaling = split.labels[places], FEATURES[settings.features].fitted(extracted)
+    parts = settings, dataset.classes, preparation(split, settings.features), scaling
+    if settings.linear:
+        groups = split.groups(progress)[places]
+        learned = Learned.fit(
+            scaling(extracted), labels, groups, len(dataset.classes), settings, progress
+        )
+        return Model(*parts, learned, None, Subspace.fit(extracted))
+    check_pair(settings.features, settings.metric)
+    checked_k(settings.k, len(labels))
+    remembered = Remembered(scaling(extracted), labels, settings.metric, dataset.form.shape)
+    return Model(*parts, remembered, split.images[places], None)
+
+
+@memoised
+def preparation(split: Split, features: str) -> Preparation:
+    return Preparation.fit(split.dataset, split.images, features)
+
+
+@memoised
+def _whole(split: Split, settings: Settings, progress: Progress) -> Model:
+    return fit(split, settings, progress=progress)
+
+
+def fitted(split: Split, settings: Settings, progress: Progress = quiet) -> Model:
+    """`fit` on all the development images, done once for every k and weighting."""
+    return _whole(split, settings.before_voting(), progress).voting(settings)
+
+
+@memoised
+def _rehearsal(
+    split: Split, settings: Settings, depth: int, progress: Progress
+) -> tuple[np.ndarray, Evidence, np.ndarray]:
+    """Validation images' labels, and what models that had not seen them found, fold by fold."""
+    extracted = development_features(split, settings.features, progress)
+    folds = split.folds(split.usual_folds(refits=True))
+    depth, asked, found = min(depth, largest_k(folds)), list[int](), list[Findings]()
+    for fold in np.unique(folds[folds != NEVER]) if depth else ():
+        progress("Calibrating", len(asked), min(_CALIBRATION_IMAGES, len(folds)))
+        places = np.random.default_rng(0).permutation(np.flatnonzero(folds == fold))
+        places = places[: _CALIBRATION_IMAGES - len(asked)]
+        if len(places):
+            model = fit(split, settings, np.flatnonzero(folds != fold), progress)
+            found.append(model.consult(extracted[places], depth))
+            asked += places.tolist()
+    if not found:
+        raise InputError("There are too few images to set any aside for validation.")
+    evidence = Evidence(*map(np.concatenate, zip(*(each.evidence for each in found), strict=True)))
+    return split.labels[asked], evidence, np.concatenate([each.strangeness for each in found])
+
+
+def calibrated(
+    split: Split, settings: Settings, progress: Progress = quiet, depth: int = 0
+) -> Model:
+    """The model to use. A caller that will try other values of k passes the largest as `depth`."""
+    model = fitted(split, settings, progress)
+    if not settings.linear:
+        checked_k(settings.k, len(split.development))
+    labels, evidence, strangeness = _rehearsal(
+        split, settings.before_voting(), max(depth, depth_for(settings)), progress
+    )
+    k = min(settings.k, evidence.votes.shape[1])  # a fold has fewer images than the whole
+    decision = model.voting(replace(settings, k=k)).decide(evidence)
+    return replace(
+        model, calibration=Calibration.fit(decision.signs, decision.labels == labels, strangeness)
+    )

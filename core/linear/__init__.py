@@ -1,0 +1,1 @@
+"""Linear classifiers, f(x) = xWᵀ + b. Read `losses.py` first, then `training.py`."""

@@ -1,0 +1,134 @@
+"""Finding the pen strokes in a photo, scan or drawing: which pixels are ink, and how surely."""
+
+import numpy as np
+from scipy import ndimage
+
+from ..data.form import border
+
+_TILTS = np.tan(np.radians(np.arange(-16, 16.1, 0.5)))  # of ruled lines, in a hand-held photo
+_THICKEST_RULE = 9  # pixels, at the working size
+
+
+def light_on_dark(pixels: np.ndarray) -> bool:
+    """Ink is the minority that differs most from its surroundings, so it sets the skew's sign."""
+    height, width = pixels.shape
+    paper = ndimage.median_filter(pixels[::12, ::12], size=15).repeat(12, 0).repeat(12, 1)
+    # The rim counts for little: that is where the paper ends and the table begins.
+    middle = np.outer(np.hanning(height + 2)[1:-1], np.hanning(width + 2)[1:-1])
+    skew = np.sum(middle * (pixels - paper[:height, :width]) ** 3)
+    return bool(skew > 0)
+
+
+def against_paper(pixels: np.ndarray, light: bool, tight: bool) -> np.ndarray:
+    """How many grey levels each pixel stands out from the paper around it, in even light.
+
+    What runs along the frame is taken for a table or a shadow, unless the crop is `tight`.
+    """
+    strokes = ndimage.gaussian_filter(pixels if light else 255 - pixels, 0.7)
+    # A wide opening wipes out strokes, and keeps shadows with their edges.
+    size = max(pixels.shape) * 2 // 7 | 1
+    wide = np.pad(strokes, size, "reflect" if tight else "edge")
+    paper = ndimage.grey_opening(wide, size=size)[size:-size, size:-size]
+    ink = strokes - paper
+    if not light:  # a shadow dims ink and paper by the same factor
+        ink *= np.minimum(np.median(255 - paper) / (256 - paper), 2)
+    return np.maximum(ink - np.median(ink), 0)
+
+
+def _rules(ink: np.ndarray) -> np.ndarray:
+    """The strength of any thin, nearly level line that crosses the whole picture."""
+    height, width = ink.shape
+    thin = ink - ndimage.grey_opening(ink, size=(_THICKEST_RULE, 1))
+    thin = np.pad(
+        ndimage.maximum_filter1d(thin, 3, axis=0), ((1, 1), (0, 0)), constant_values=np.nan
+    )
+    found, columns = np.zeros_like(ink), np.arange(width)
+    probes, levels = np.linspace(0, width - 1, 40).astype(int), np.arange(-40, height + 40)
+    for tilt in _TILTS:
+        rise = np.rint(tilt * (columns - width / 2)).astype(int)
+        along = np.sort(thin[(levels[:, None] + rise[probes]).clip(-1, height) + 1, probes], axis=1)
+        seen = np.isfinite(along).sum(axis=1)
+        low, usual = (
+            along[np.arange(len(along)), (seen * share).astype(int)] for share in (0.12, 0.6)
+        )
+        for line in np.flatnonzero((seen >= 16) & (low > 3) & (low > 0.4 * usual)):
+            rows = levels[line] + rise
+            at = rows[(rows >= 0) & (rows < height)], columns[(rows >= 0) & (rows < height)]
+            found[at] = np.maximum(found[at], usual[line])
+    return ndimage.maximum_filter1d(found, 5, axis=0)
+
+
+def without_rules(ink: np.ndarray) -> np.ndarray:
+    """Take out the lines of ruled or squared paper, and mend the strokes that crossed them."""
+    level, upright = _rules(ink), _rules(ink.T).T
+    rules = np.maximum(level, upright)
+    if not rules.any():
+        return ink
+    rest = np.where(ink > 1.6 * (level + upright), ink, 0)
+    lines = sum(ndimage.label(each)[1] for each in (level, upright))
+    if lines == 1 and rest.max() < 0.6 * ink.max():  # that line is the figure, such as a tall 1
+        return ink
+    return np.where(rules > 0, np.minimum(ndimage.grey_closing(rest, size=13), ink), ink)
+
+
+def main_figure(ink: np.ndarray, faintest: float, reach: float) -> np.ndarray:
+    """The pixels of the heaviest patch, and of those near it, such as the loose bar of a 5."""
+    patches, count = ndimage.label(ink > faintest * ink.max(), np.ones((3, 3)))
+    boxes = np.array([[(s.start, s.stop) for s in box] for box in ndimage.find_objects(patches)])
+    # Cubed, so that a wide but faint shadow weighs less than a thin stroke.
+    weights = np.bincount(patches.ravel(), (ink**3).ravel(), count + 1)[1:]
+    # What lies along the frame is more often the paper's edge, or a finger, than the figure.
+    inner = np.bincount(patches[3:-3, 3:-3].ravel(), minlength=count + 1)[1:]
+    outer = np.bincount(patches.ravel())[1:] - inner
+    weights *= np.where(outer > 0.08 * inner, 0.02, np.where(outer > 0, 0.5, 1))
+    kept = weights == weights.max()
+    for _ in range(4):
+        low, high = boxes[kept, :, 0].min(axis=0), boxes[kept, :, 1].max(axis=0)
+        gaps = np.maximum(boxes[..., 0] - high, low - boxes[..., 1]).max(axis=1)
+        kept |= (gaps < reach * (high - low).max()) & (weights > 0.03 * weights.max())
+    return np.append(False, kept)[patches]
+
+
+def pen_width(strokes: np.ndarray) -> float:
+    """Twice the area over the outline, for values from 0 to 1."""
+    outline = np.hypot(*np.gradient(np.pad(strokes, 2))).sum()
+    return float(2 * strokes.sum() / max(outline, 1e-9))
+
+
+def unlikeness(pixels: np.ndarray, ink: np.ndarray, figure: np.ndarray) -> float:
+    """Over 1 if this is no writing on plain paper, but rather a scene, a shadow or noise."""
+    strength, covered = np.quantile(ink[figure], 0.8), ndimage.maximum_filter(figure, 13)
+    box = ndimage.find_objects(figure.astype(np.int8))[0]
+    shape, extent = np.pad(figure[box], 3), max(figure[box].shape)
+    near = (ndimage.maximum_filter(figure, extent // 2 + 17) & ~covered)[::2, ::2]
+    if not near.any():
+        return np.inf
+    # The median is wider than a ruled line, and so keeps only what is larger.
+    calm = ndimage.median_filter(ndimage.uniform_filter(pixels, 2)[::2, ::2], 5)
+    # What even shading doesn't explain. A shadow's edge is too narrow to reach the quantile.
+    texture = np.abs(calm - ndimage.uniform_filter(calm, 7, mode="nearest"))[near]
+    width = pen_width(ndimage.gaussian_filter(shape.astype(float), 1))
+    # Each of these is well under 1 for handwriting, and none alone is a sure sign.
+    signs = [
+        np.quantile(texture, 0.7) / strength / 0.025,  # the paper is not plain
+        2 * ndimage.distance_transform_edt(shape).max() / width - 1.35,  # the pen is uneven
+        (figure.sum() / width / extent - 2.8) / 1.8,  # the line is long for its box
+        (width / extent - 0.15) / 0.18,  # it is a blot
+        border(figure).sum() / width / 12,  # it runs off the picture
+        (50 - strength) / 35,  # it is faint
+    ]
+    return float(np.linalg.norm(np.maximum(signs, 0)))
+
+
+def redrawn(ink: np.ndarray, share: float) -> np.ndarray:
+    """The strokes of a cropped figure, as if by an even pen this `share` of its height wide."""
+    zoom = 120 / max(ink.shape)
+    ink = ndimage.zoom(np.pad(ink, 1), zoom, order=1)
+    # A pen fades and recovers, so each stretch is judged against the strongest ink near it.
+    strokes = ink > np.maximum(0.5 * ndimage.maximum_filter(ink, 11), 0.2 * ink.max())
+    width = pen_width(ndimage.gaussian_filter(np.pad(strokes, 3).astype(float), 1))
+    growth = (share * 120 - width) / (1 - share) / 2
+    strokes = np.pad(strokes, max(int(growth), 0) + 2)
+    if growth > 0:
+        return (growth + 1 - ndimage.distance_transform_edt(~strokes)).clip(0, 1)
+    return (ndimage.distance_transform_edt(strokes) + max(growth, -width / 5)).clip(0, 1)

@@ -1,0 +1,82 @@
+"""The ladder of features: what each makes of an image, what it scores and what it costs."""
+
+import time
+
+import streamlit as st
+
+from core.evaluation import comparing
+from core.evaluation.fitting import development_features
+from core.evaluation.scores import CRITERIA, usual_criterion
+from core.features import FEATURES, embedding
+from pages.ui import charts, controls, gallery, panels, progress, shell
+from pages.ui.text import duration, plain
+
+choices = shell.choices()
+split, settings = shell.load(choices), choices.settings
+split.dataset.require_classes()
+
+st.title("Features")
+st.markdown(
+    "A classifier sees only the numbers that it is given, and better numbers help far more than "
+    "a better k. Here is what each kind of features makes of an image, and what it is worth."
+)
+panels.find_copies(split)
+place = gallery.pick(split, comparing.asked(split), "ladder", "Validation images. Click one.")
+views = st.container()
+deep = st.toggle(
+    f"Include dinov2: up to {duration(len(split.development) / 9)} the first time, without a GPU",
+    key="deep", disabled=not embedding.available(), persist_state="session",
+)  # fmt: skip
+if not embedding.available():
+    st.caption(plain(embedding.HOW_TO_GET))
+with progress.bar() as report:
+    names = [name for name, feature in FEATURES.items() if deep or not feature.deep]
+    if deep:
+        development_features(split, "dinov2", report)
+with views:
+    pictured = [(name, comparing.view(split, place, name)) for name in names if name != "hog+color"]
+    gallery.show(
+        [gallery.tile(view.pixels, name, view.caption) for name, view in pictured], "views", 96
+    )
+
+rungs, results, deadline = comparing.ladder(split, settings, deep), [], time.monotonic() + 0.5
+status, chart, table = (
+    st.container(border=True, horizontal=True, vertical_alignment="center"),
+    st.container(),
+    st.container(),
+)
+with progress.bar() as report:
+    for rung in rungs:  # those that are known come at once, and then the page is drawn again
+        results.append(comparing.measure(split, rung, report))
+        if time.monotonic() > deadline:
+            break
+
+measure, card = CRITERIA[usual_criterion(split.labels)].capitalize(), split.dataset.card
+with chart:
+    charts.show(charts.ladder(results, names, measure), "ladder")
+if len(results) < len(rungs):
+    status.progress(len(results) / len(rungs), f"Trained {len(results)} of {len(rungs)} models")
+    st.rerun()
+with status:
+    best = max(results, key=lambda each: each.score.value)
+    st.markdown(f"Best: **{controls.describe(best.settings)}**, {best.score}", width="stretch")
+    controls.adopt_button(best.settings, settings)
+with table:
+    rows = [
+        {
+            "Features": each.settings.features,
+            "Classifier": controls.describe_classifier(each.settings),
+            measure: str(each.score),
+            "Numbers": each.width,
+            "Extracting, an image": duration(each.extracting),
+            "Training": duration(each.training),
+            "Predicting, an image": duration(each.predicting),
+        }
+        for each in results
+    ]
+    st.dataframe(rows, height="content")
+    st.caption(
+        f"Each learned from the same {len(split.train):,} images, with the sidebar's settings, and "
+        f"is scored on the same {len(comparing.asked(split)):,} validation images."
+    )
+    panels.published(card)

@@ -1,0 +1,220 @@
+"""The Regions page's two models: their controls, their figures, and the lessons that set them."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import streamlit as st
+
+from core.errors import InputError
+from core.linear.training import CHECKS
+from core.neighbors.metrics import METRICS, plain_metric
+from core.playground.players import LIFTS, Player, Probe, Scorer, Voter, accuracy
+from core.settings import Settings
+
+from . import cache, charts, controls, plane, sidebar
+from .colors import SERIES
+from .sketchpad import Board, digest
+from .text import plain
+
+SIDES = {"left": "", "right": "right_"}  # each one's keys: the left model is the shared one
+_USUAL = {"left": Settings(), "right": Settings(k=15)}
+_LINEAR = {"classifier": "softmax", "right_classifier": "softmax"}
+LESSONS: dict[str, tuple[str, dict[str, Any]]] = {
+    "k = 1 or 15": (
+        "At k = 1 every stray point gets an island, and training accuracy is perfect. "
+        "Validation tells you which to believe.",
+        {"shape": "Moons", "noise": 0.25, "k": 1},
+    ),
+    "L1 or L2": (
+        "Move Rotate in the sidebar. L2's regions just turn with the points. L1's borders cling "
+        "to the axes and diagonals, so they change.",
+        {"shape": "Blobs", "points": 20, "metric": "l1", "k": 1, "right_k": 1},
+    ),
+    "k-NN or linear": (
+        "A linear classifier can only draw straight borders.",
+        {"shape": "Spirals", "noise": 0.05, "right_classifier": "softmax"},
+    ),
+    "Quadrants": (
+        "No line parts opposite quadrants, but the sign of xy does.",
+        {"shape": "XOR", "noise": 0.03, **_LINEAR, "right_lifts": ["xy"]},
+    ),
+    "Ring": (
+        "No line parts a ring from its middle. x² + y² is the squared distance from there.",
+        {"shape": "Circles", **_LINEAR, "right_lifts": ["x²", "y²"]},
+    ),
+    "Three clumps": (
+        "One row of weights can't look for three things. With the lifts, it can bend around them.",
+        {"shape": "Clumps", "noise": 0.05, **_LINEAR, "right_lifts": list(LIFTS)},
+    ),
+}
+
+
+class Side(NamedTuple):
+    name: str
+    settings: Settings
+    lifts: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return controls.describe_classifier(self.settings) + "".join(
+            f", {lift}" for lift in self.lifts
+        )
+
+
+def _teach() -> None:
+    if lesson := st.session_state["lesson"]:
+        usual: dict[str, Any] = {"points": 200, "noise": 0.12, "groups": None, "angle": 0}
+        for side, prefix in SIDES.items():
+            choices = {**vars(_USUAL[side]), "lifts": []}
+            usual |= {prefix + name: choices[name] for name in choices if name != "features"}
+        st.session_state.update(usual | LESSONS[lesson][1])
+
+
+def lesson() -> str:
+    """The choice of lessons. Returns the words for the chosen one."""
+    chosen = st.pills(
+        "Lessons", LESSONS, key="lesson", on_change=_teach, label_visibility="collapsed", wrap=True
+    )
+    return (
+        LESSONS[chosen][0]
+        if chosen
+        else "With two numbers in place of hundreds of pixels, every decision shows at once. "
+        "Drag a point, or click any spot."
+    )
+
+
+def choose(name: str, features: str) -> Side:
+    usual, prefix = _USUAL[name], SIDES[name]
+    first, second = (
+        st.container(horizontal=True, vertical_alignment="bottom"),
+        st.container(horizontal=True),
+    )
+    classifier, more = controls.classifier(first, usual, prefix), first.popover("More")
+    nearest, linear = (second, more) if classifier == "knn" else (more, second)
+    # The shared distance may be one for images. It stays chosen, for the other pages.
+    metrics = [
+        m
+        for m in sidebar.metrics_for(features)
+        if m in (*METRICS, st.session_state.get(f"{prefix}metric"))
+    ]
+    metric = controls.metric(nearest.container(width=130), usual, metrics, prefix)
+    vote = (
+        plain_metric(metric),
+        controls.k(nearest, usual, prefix),
+        controls.weights(more, usual, prefix),
+    )
+    lifts = linear.pills(
+        "Lifts", LIFTS, selection_mode="multi", key=f"{prefix}lifts", **controls.LINKED,
+        help="More inputs for a linear classifier, beside x and y. They let its borders curve.",
+    )  # fmt: skip
+    settings = Settings("pixels", *vote, classifier, *controls.training(more, usual, prefix))
+    return Side(
+        name, settings.essence(), tuple(lift for lift in LIFTS if lift in lifts and settings.linear)
+    )
+
+
+def _set_check(check: int, playing: bool) -> None:
+    st.session_state.update(check=check, playing=playing)
+
+
+def training_check() -> tuple[int, bool]:
+    """Which check of the linear training to show, counted from 0, and whether it is playing."""
+    playing = st.session_state.get("playing", False)
+    if playing:
+        st.session_state["check"] = min(st.session_state.get("check", 0) + 1, CHECKS)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        buttons = st.container(horizontal=True, width="content")
+        check = st.slider(
+            "Training, from start to end",
+            1,
+            CHECKS,
+            CHECKS,
+            key="check",
+            format="",
+            on_change=st.session_state.update,
+            args=({"playing": False},),
+        )
+        playing = st.session_state["playing"] = playing and check < CHECKS
+        buttons.button(
+            "Pause" if playing else "Play",
+            key="play",
+            icon=f":material/{'pause' if playing else 'play_arrow'}:",
+            on_click=_set_check,
+            args=(check if playing else check % CHECKS, not playing),
+        )
+        buttons.button(
+            "Step",
+            icon=":material/skip_next:",
+            on_click=_set_check,
+            args=(check % CHECKS + 1, False),
+        )
+    return check - 1, playing
+
+
+def _probed(player: Player, probe: Probe) -> str:
+    names, [winner], [shares] = player.points.names, probe.verdict.labels, probe.verdict.shares
+    if isinstance(player, Scorer):
+        parts = [f"{names[label]} {probe.scores[label]:+.2f}" for label in player.classes]
+        return f"At ✕ the answer is **{plain(names[winner])}**. Scores: {plain(', '.join(parts))}."
+    parts = [
+        f"{names[label]} {shares[label]:.0%}" for label in np.argsort(-shares) if shares[label]
+    ]
+    tie = " The tie goes to the class with the nearest point." * bool(probe.verdict.tied[0])
+    return f"At ✕ the answer is **{plain(names[winner])}**. Votes: {plain(', '.join(parts))}.{tie}"
+
+
+def _trained(side: Side, board: Board, check: int) -> Player:
+    points = board.points
+    if not side.settings.linear:
+        return Voter(points, side.settings)
+    scorer = cache.own(
+        f"scorer-{side.name}",
+        (side, digest(points)),
+        lambda: Scorer(points, side.settings, side.lifts),
+    )
+    return scorer.at(check)
+
+
+def show(side: Side, board: Board, check: int, shade: bool) -> None:
+    try:
+        player = _trained(side, board, check)
+    except InputError as error:  # the points stay, so that the visitor can mend it
+        plane.show(f"plane-{side.name}", side.title, {"map": "", "signs": []}, board, None)
+        st.error(plain(str(error)), icon=":material/error:")
+        return
+    key = side, digest(board.points), check * side.settings.linear, shade
+    painting = cache.own(f"painting-{side.name}", key, lambda: plane.painted(player, shade))
+    probe = None if board.spot is None else player.probe(board.spot)
+    plane.show(f"plane-{side.name}", side.title, painting, board, probe)
+    training, validation = (
+        "–" if (share := accuracy(player, held)) is None else f"{share:.0%}"
+        for held in (False, True)
+    )
+    step = f", step {player.check.step}" if isinstance(player, Scorer) else ""
+    st.markdown(
+        f"{side.title}{step}: training **{training}**, validation **{validation}**"
+        + (f"  \n{_probed(player, probe)}" if probe else "")
+    )
+
+
+def curves(sides: list[Side], board: Board) -> None:
+    """Accuracy against k, for the distances in use."""
+    voters = [side.settings for side in sides if not side.settings.linear]
+    if not voters or board.points.held.all():
+        return
+    lines = []
+    for settings, color in zip(
+        dict.fromkeys(replace(each, k=1) for each in voters), SERIES, strict=False
+    ):
+        voter, name = (
+            Voter(board.points, settings),
+            f"{controls.metric_title(settings.metric)}, {settings.weights} votes",
+        )
+        for held, part, dash in (True, "validation", "solid"), (False, "training", "dash"):
+            shares = voter.accuracy_by_k(held, cache.MAX_K)
+            lines.append(
+                charts.line(np.arange(len(shares)) + 1, shares, f"{name}: {part}", color, dash)
+            )
+    marks = [charts.upright(settings.k) for settings in voters]
+    charts.show(charts.lines(lines, "Neighbours (k)", "Accuracy", 280, shapes=marks), "by-k")

@@ -1,0 +1,1 @@
+"""The Limits page's experiments: their words and their layout."""
