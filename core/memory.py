@@ -29,12 +29,11 @@ def spare_bytes() -> int:
     return int(max(host_bytes() - _PROGRAM, 50e6))
 
 
-def require_room(work: str, images: int, bytes_each: float) -> None:
+def require_room(work: str, count: int, bytes_each: float, things: str = "images") -> None:
     """Refuse work that would take over half of the spare memory, and say how much would fit."""
     room = spare_bytes() / 2
-    if images * bytes_each > room:
+    if count * bytes_each > room:
         raise InputError(
-            f"{work} would take {images * bytes_each / 1e6:,.0f} MB for {images:,} images, and "
-            f"this machine has room for {room / 1e6:,.0f} MB. Up to {int(room / bytes_each):,} "
-            "images would fit."
+            f"{work} would take {count * bytes_each / 1e6:,.0f} MB, and this machine has room for "
+            f"{room / 1e6:,.0f} MB. Up to {int(room / bytes_each):,} {things} would fit."
         )

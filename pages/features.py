@@ -35,9 +35,7 @@ with progress.bar() as report:
         development_features(split, "dinov2", report)
 with views:
     pictured = [(name, comparing.view(split, place, name)) for name in names if name != "hog+color"]
-    gallery.show(
-        [gallery.tile(view.pixels, name, view.caption) for name, view in pictured], "views", 96
-    )
+    gallery.show([gallery.tile(view, name) for name, view in pictured], "views", 96)
 
 rungs, results, deadline = comparing.ladder(split, settings, deep), [], time.monotonic() + 0.5
 status, chart, table = (
@@ -75,8 +73,5 @@ with table:
         for each in results
     ]
     st.dataframe(rows, height="content")
-    st.caption(
-        f"Each learned from the same {len(split.train):,} images, with the sidebar's settings, and "
-        f"is scored on the same {len(comparing.asked(split)):,} validation images."
-    )
+    st.caption(f"{comparing.about(split)} The other settings are the sidebar's.")
     panels.published(card)

@@ -4,11 +4,10 @@ from dataclasses import replace
 
 import streamlit as st
 
-from pages.ui import anatomy, controls, learning, panels, shell
+from pages.ui import anatomy, controls, learning, panels, shell, sidebar
 
 choices = shell.choices()
 split, chosen = shell.load(choices), choices.settings
-settings = (chosen if chosen.linear else replace(chosen, classifier="softmax")).essence()
 
 st.title("Linear")
 st.markdown(
@@ -16,18 +15,13 @@ st.markdown(
     "scores are $f(x) = xW^\\top + b$, and the highest one wins."
 )
 panels.find_copies(split)
-with st.container(horizontal=True, vertical_alignment="center"):
-    st.markdown(f"**{controls.describe(settings)}**", width="content")
-    if not chosen.linear:
-        st.button(
-            "Use it on the other pages", key="use-linear", type="tertiary", icon=":material/check:",
-            on_click=controls.adopt, args=(settings,),
-        )  # fmt: skip
+settings = learning.choose(chosen)
 
 names = ["Training", "Search", "One image", "Worked example", "Against k-NN"]
 training, search, image, example, rival = st.tabs(
     names, key="show", on_change="rerun", **controls.LINKED
 )
+sidebar.hide("classifier", *["nearest"] * (not rival.open))
 if training.open:
     with training:
         learning.training(split, settings)

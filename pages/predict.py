@@ -8,39 +8,34 @@ from core.evaluation.fitting import calibrated
 from core.evaluation.tuning import complete_settings
 from core.model.files import load_model, model_bytes
 from core.settings import Settings
-from pages.ui import cache, controls, panels, progress, shell, uploads, verdicts
+from pages.ui import cache, controls, panels, progress, results, shell, sidebar, uploads, verdicts
 from pages.ui.text import plain
 
-RECOMMENDED, SIDEBAR, FILE = "Recommended model", "The sidebar's", "A model file"
+MODELS = RECOMMENDED, SIDEBAR, FILE = "Recommended", "The sidebar's", "A file"
 
-choices = shell.choices()
-chosen = choices.settings.essence()
+choices, state = shell.choices(), st.session_state
+chosen, which = choices.settings.essence(), state.get("model", st.query_params.get("model"))
 # Whoever changes the sidebar means to see that model. Until then, the best that we know serves.
-before = st.session_state.get(
-    "predicted-with", chosen if "model" in st.query_params else Settings()
-)
-if chosen != before and st.session_state.get("model") != FILE:
-    st.session_state["model"] = SIDEBAR
-st.session_state["predicted-with"] = chosen
-split = (
-    None
-    if st.session_state.get("model", st.query_params.get("model")) == FILE
-    else shell.load(choices)
-)
+if which not in MODELS:
+    which = state["model"] = RECOMMENDED if chosen == Settings() else SIDEBAR
+elif which == RECOMMENDED and chosen != state.get("predicted-with", chosen):
+    which = state["model"] = SIDEBAR
+state["predicted-with"] = chosen
+split = None if which == FILE else shell.load(choices)
 
 st.title("Predict")
 st.markdown("Give the model a picture, and see its answer, how sure it is, and why.")
 bar = st.container(horizontal=True, vertical_alignment="center")
-which = bar.segmented_control(
-    "Model", [RECOMMENDED, SIDEBAR, FILE], default=RECOMMENDED, required=True, key="model",
-    label_visibility="collapsed", **controls.KEPT,
-)  # fmt: skip
+bar.segmented_control(
+    "Model", MODELS, required=True, key="model", label_visibility="collapsed", **controls.KEPT
+)
 about = st.container()
-given = uploads.choose(split)
+given, below = uploads.choose(split)
 
 with about, progress.bar() as report:
     if split is None:
-        file = st.file_uploader("A model file, from this page or from `nearsight train`")
+        sidebar.hide(*sidebar.PARTS)
+        file = controls.uploader("A model file, from this page or from `nearsight train`")
         if file is None:
             st.stop()
         name, identity = file.name, (file.file_id, Settings())
@@ -51,7 +46,9 @@ with about, progress.bar() as report:
         with st.spinner(cache.SEARCHING):
             model = calibrated(split, settings, report, cache.MAX_K)
         with bar:
-            panels.download("Download the model", lambda: model_bytes(model), "model.nearsight")
+            panels.download("Download the model", lambda: model_bytes(model), f"{name}.nearsight")
+            with st.popover("Final score", icon=":material/lock:", key="final"):
+                results.final_score(split, settings)
     if trust := model.calibration:
         st.caption(
             plain(f"{name} · {controls.describe(model.settings)}")
@@ -60,4 +57,5 @@ with about, progress.bar() as report:
         )
 
 if given.files:
-    verdicts.show(model, identity, given)
+    with below:
+        verdicts.show(model, identity, given)

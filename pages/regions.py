@@ -8,19 +8,18 @@ choices = shell.choices()
 
 with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     st.title("Regions", width="content")
-    lesson = duel.lesson()
+    lesson = duel.lesson(choices.settings)
 st.markdown(lesson)
-above = st.container()
-sides = []
-for name, column in zip(duel.SIDES, above.columns(2), strict=True):
+tools, columns, sides = st.container(), st.columns(2), []
+for name, column in zip(duel.SIDES, columns, strict=True):
     with column:
-        sides.append(duel.choose(name, choices.settings.features))
+        sides.append(duel.choose(name))
 
-board = sketchpad.board(choices)
-plots, linear = st.columns(2), any(side.settings.linear for side in sides)
-shade = sketchpad.toolbar(board)
+board, linear = sketchpad.board(choices), any(side.settings.linear for side in sides)
+with tools:
+    shade = sketchpad.toolbar(board)
 check, playing = duel.training_check() if linear else (0, False)
-for side, column in zip(sides, plots, strict=True):
+for side, column in zip(sides, columns, strict=True):
     with column:
         duel.show(side, board, check, shade)
 

@@ -82,6 +82,11 @@ def digits(_own_cache_and_no_network):
 
 
 @pytest.fixture
+def fuzz_rounds():
+    return int(os.environ.get("NEARSIGHT_FUZZ", "200"))
+
+
+@pytest.fixture
 def command(capsys):
     """Run the command line, and return its exit status, output and error output."""
 

@@ -3,7 +3,7 @@
 import io
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageDraw, ImageFont, ImageOps
 from scipy import ndimage
 from skimage.morphology import skeletonize
 
@@ -64,7 +64,23 @@ def _transparent(digit, random):
     return Image.fromarray(np.dstack([0 * alpha, alpha]))
 
 
+def _boxed(digit, random):
+    ink = written(digit, random, page=(380, 380))
+    return photo(np.pad(np.pad(ink, 3, constant_values=1), 120), random)
+
+
+def printed(text, margin, stroke=0):
+    """Black on white in Pillow's own font, made bolder by `stroke`."""
+    page = Image.new("L", (700, 400))
+    ImageDraw.Draw(page).text((50, 20), text, 255, ImageFont.load_default(260), stroke_width=stroke)
+    return ImageOps.invert(ImageOps.expand(page.crop(page.getbbox()), margin))
+
+
 STYLES = {
+    "in a form's box": _boxed,
+    "in a canvas's corner": lambda d, r: (
+        255 - 255 * np.pad(written(d, r, 80, 3, (80, 80)), [(0, 1000), (0, 1840)])
+    ).astype(np.uint8),
     "thin pen": lambda d, r: photo(written(d, r, pen=2), r),
     "marker": lambda d, r: photo(written(d, r, pen=38), r),
     "pencil": lambda d, r: photo(written(d, r), r, pen=(160, 160, 160)),

@@ -1,11 +1,12 @@
 import argparse
 import json
 
+from ..data.files import write_atomically
 from ..evaluation.audit import Audit, Finding, audit, findings
 from ..evaluation.export import as_csv
 from ..evaluation.splits import Split
 from ..progress import Progress
-from .options import add_source, load_source, new_file, write_file
+from .options import add_source, load_source, new_file
 from .terminal import printable, table
 
 _SHOWN = 10  # findings of each kind, in the text
@@ -66,7 +67,7 @@ def run(options: argparse.Namespace, progress: Progress) -> str:
     split = Split(dataset, progress=progress)
     result = None if options.no_audit else audit(split, progress)
     if result and options.csv:
-        write_file(options.csv, as_csv(Finding._fields, findings(dataset, result)))
+        write_atomically(options.csv, as_csv(Finding._fields, findings(dataset, result)))
     if options.json:
         return _as_json(split, result)
     counts = [

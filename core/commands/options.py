@@ -1,7 +1,6 @@
 """Options that several commands share."""
 
 import argparse
-import contextlib
 import os
 import sys
 from collections.abc import Callable
@@ -14,7 +13,6 @@ from ..data.form import FITS
 from ..data.loading import load_dataset
 from ..data.readers.places import PRESETS
 from ..data.source import MAX_SIDE, Reading
-from ..errors import InputError
 from ..evaluation.splits import Split
 from ..evaluation.tuning import complete_settings
 from ..features import FEATURES
@@ -36,13 +34,6 @@ def whole_number(least: int, most: int = 10**9) -> Callable[[str], int]:
     return parse
 
 
-def number(text: str) -> float:
-    with contextlib.suppress(ValueError):
-        if 0 <= float(text) <= 1e12:
-            return float(text)
-    raise argparse.ArgumentTypeError(f"{text!r} is not a number from 0 to 1e12")
-
-
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
@@ -58,8 +49,8 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     add("--metric", type=str.lower, choices=DISTANCES, help="for knn")
     add("--k", type=whole_number(1), help="for knn")
     add("--weights", type=str.lower, choices=WEIGHTINGS, help="for knn (default: uniform)")
-    add("--rate", type=number, help=f"the learning rate, for softmax and svm (default: {RATE})")
-    add("--penalty", type=number, help=f"their L2 penalty (default: {PENALTY})")
+    add("--rate", type=float, help=f"the learning rate, for softmax and svm (default: {RATE})")
+    add("--penalty", type=float, help=f"their L2 penalty (default: {PENALTY})")
 
 
 def settings_of(options: argparse.Namespace, split: Split, progress: Progress) -> Settings:
@@ -128,11 +119,3 @@ def new_file(text: str) -> Path:
     if not Path(text).parent.is_dir():
         raise argparse.ArgumentTypeError(f"there is no folder {str(Path(text).parent)!r}")
     return Path(text)
-
-
-def write_file(path: Path, content: bytes) -> None:
-    try:
-        with path.open("xb") as file:
-            file.write(content)
-    except OSError as error:
-        raise InputError(f"Can't write {path}: {error.strerror}.") from error

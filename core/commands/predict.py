@@ -2,21 +2,20 @@ import argparse
 import json
 import os
 import sys
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from ..data.dataset import Skipped
-from ..data.files import File, files_at
+from ..data.files import File, files_at, write_atomically
 from ..errors import InputError
 from ..evaluation.export import predictions_csv
-from ..model import Prediction
 from ..model.batch import pictures_among, prepare_files
+from ..model.cutout import Prepared
 from ..model.files import load_model
 from ..progress import Progress
-from .options import add_json, new_file, write_file
+from .options import add_json, new_file
 from .terminal import printable, table
-
-_BATCH = 2048
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -41,23 +40,25 @@ def _pictures(given: str, progress: Progress) -> list[File]:
 def run(options: argparse.Namespace, progress: Progress) -> str:
     model = load_model(options.model)
     files = [file for given in options.images for file in _pictures(given, progress)]
-    paths, predictions, skipped = list[str](), list[Prediction](), list[Skipped]()
-    for first in range(0, len(files), _BATCH):
-        batch, prepared = files[first : first + _BATCH], []
-        for done, outcome in enumerate(prepare_files(model.preparation, batch)):
-            progress("Reading the pictures", first + done, len(files))
+    paths, skipped = list[str](), list[Skipped]()
+
+    def readable() -> Iterator[Prepared]:
+        for file, outcome in zip(
+            files, prepare_files(model.preparation, files, progress), strict=True
+        ):
             if isinstance(outcome, Skipped):
                 skipped.append(outcome)
             else:
-                prepared.append(outcome)
-                paths.append(batch[done].path)
-        predictions += model.classify(prepared, progress)
+                paths.append(file.path)
+                yield outcome
+
+    predictions = model.classify(readable())
     if not paths:
         raise InputError(": ".join(skipped[0]) if skipped else "No pictures were found there.")
     for path, reason in skipped:
         print(printable(f"Skipped {path}: {reason}"), file=sys.stderr)
     if options.csv:
-        write_file(options.csv, predictions_csv(paths, predictions))
+        write_atomically(options.csv, predictions_csv(paths, predictions))
     pairs = list(zip(paths, predictions, strict=True))
     if options.json:
         return json.dumps([{"path": path, **each._asdict()} for path, each in pairs], indent=2)

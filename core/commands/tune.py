@@ -1,7 +1,9 @@
 import argparse
+import itertools
 import json
 import sys
 
+from ..data.files import write_atomically
 from ..evaluation.export import commands_for, records, results_csv
 from ..evaluation.leaderboard import Leaderboard
 from ..evaluation.report import html_report
@@ -9,6 +11,7 @@ from ..evaluation.scores import CRITERIA
 from ..evaluation.splits import LEAVE_ONE_OUT, method_name
 from ..evaluation.tuning import USUAL_MAX_K, USUAL_METRICS, Plan, tune, validation_answers
 from ..features import FEATURES
+from ..model.classifiers import goes_with
 from ..neighbors.metrics import DISTANCES
 from ..neighbors.voting import WEIGHTINGS
 from ..progress import Progress
@@ -16,11 +19,9 @@ from ..settings import CLASSIFIERS, PENALTY, RATE
 from .options import (
     add_source,
     new_file,
-    number,
     reading_of,
     split_source,
     whole_number,
-    write_file,
 )
 from .terminal import table
 
@@ -46,8 +47,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--metric", nargs="+", type=str.lower, choices=DISTANCES, default=USUAL_METRICS)
     add("--k", nargs="+", type=k_values, help=f"such as 1-20 or 1 3 5 (default: 1-{USUAL_MAX_K})")
     add("--weights", nargs="+", type=str.lower, choices=WEIGHTINGS, default=list(WEIGHTINGS))
-    add("--rate", nargs="+", type=number, default=[RATE], help="for softmax and svm")
-    add("--penalty", nargs="+", type=number, default=[PENALTY], help="for softmax and svm")
+    add("--rate", nargs="+", type=float, default=[RATE], help="for softmax and svm")
+    add("--penalty", nargs="+", type=float, default=[PENALTY], help="for softmax and svm")
     add("--folds", type=fold_count, help="N folds, 1 for a hold-out, or loo (default: by size)")
     add("--criterion", choices=CRITERIA, help="default: balanced if the classes are very uneven")
     add("--seed", type=whole_number(0), default=0, help="for the validation split (default: 0)")
@@ -104,16 +105,19 @@ def run(options: argparse.Namespace, progress: Progress) -> str:
     )
     board, sweeps = tune(split, plan, progress)
     folds, winner = plan.folds_for(split), board.best.settings
+    for features, metric in itertools.product(plan.features, plan.metrics):
+        if not goes_with(features, metric):
+            print(f"Note: {metric} can't be used with {features}.", file=sys.stderr)
     for sweep in sweeps:
         if sweep.failure:
             print(f"Note: {sweep.settings}: {sweep.failure}", file=sys.stderr)
     if options.csv:
-        write_file(options.csv, results_csv(board))
+        write_atomically(options.csv, results_csv(board))
     if options.report:
         sweep = next(each for each in sweeps if each.settings == winner.before_voting())
         answers = validation_answers(split, sweep, winner)
         commands = commands_for(options.source, reading_of(options), split, plan, board)
-        write_file(
+        write_atomically(
             options.report,
             html_report(split, folds, board, answers, commands, progress=progress).encode(
                 errors="replace"

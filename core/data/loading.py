@@ -156,7 +156,9 @@ def _in_form(dataset: Dataset, source: Source) -> Dataset:
     form = source.reading.form(was.width, was.height, was.colour)
     if form.shape == was.shape:
         return dataset
-    check_size(len(dataset) * math.prod(form.shape), f"{len(dataset):,} images of {form}")
+    check_size(
+        len(dataset) * math.prod(form.shape), f"{len(dataset):,} images of {form}", len(dataset)
+    )
     images = np.empty((len(dataset), *form.shape), np.uint8)
     for row, image in enumerate(dataset.images):
         source.progress("Resizing", row, len(dataset))

@@ -1,4 +1,4 @@
-"""What a model scores and what it costs, with every model on the same hold-out split."""
+"""What a model scores and what it costs, with every model on the same split."""
 
 import time
 from dataclasses import dataclass, replace
@@ -18,7 +18,8 @@ from ..progress import Progress, quiet
 from ..settings import DEEPEST, Settings
 from .fitting import development_features, fit, preparation
 from .scores import Estimate, Exam, usual_criterion
-from .splits import Split
+from .splits import HOLD_OUT, TOO_FEW, Split, method_name
+from .tuning import finish, validation, validation_answers
 
 MOST_ASKED = 2000
 
@@ -37,7 +38,7 @@ class Measured:
 def asked(split: Split, most: int = MOST_ASKED) -> np.ndarray:
     """Rising places, among the development images, of some or all of the validation images."""
     if not split.held_out.any() or split.held_out.all():
-        raise InputError("There are too few images to set any aside for validation.")
+        raise InputError(TOO_FEW)
     return np.sort(np.random.default_rng(0).permutation(np.flatnonzero(split.held_out))[:most])
 
 
@@ -86,7 +87,23 @@ def _costs(split: Split, settings: Settings, progress: Progress) -> tuple[Ballot
 def measure(split: Split, settings: Settings, progress: Progress = quiet) -> Measured:
     """k-NN's predictions are timed at k = 1."""
     ballots, costs = _costs(split, settings.before_voting(), progress)
-    return Measured(settings, scored(split, asked(split), ballots.answers(settings)), *costs)
+    if folds_for(split) == HOLD_OUT:
+        return Measured(settings, scored(split, asked(split), ballots.answers(settings)), *costs)
+    finish([sweep := validation(split, settings, folds_for(split), DEEPEST)], progress)
+    answers = validation_answers(split, sweep, replace(settings, k=min(settings.k, sweep.max_k)))
+    return Measured(settings, answers.estimate(usual_criterion(split.labels)), *costs)
+
+
+def folds_for(split: Split) -> int:
+    """A small dataset's hold-out is too small to tell models apart."""
+    few = len(split.development) < 600 and not split.has_own_validation
+    return min(5, len(np.unique(split.groups()))) if few else HOLD_OUT
+
+
+def about(split: Split) -> str:
+    folds = folds_for(split)
+    count = len(asked(split) if folds == HOLD_OUT else split.development)
+    return f"All are scored on the same {count:,} validation images ({method_name(folds)})."
 
 
 def ladder(split: Split, chosen: Settings, deep: bool) -> list[Settings]:
@@ -103,21 +120,21 @@ def ladder(split: Split, chosen: Settings, deep: bool) -> list[Settings]:
     return [rung.essence() for rung in rungs]
 
 
-def view(split: Split, place: int, features: str) -> pictures.Picture:
+def view(split: Split, place: int, features: str) -> np.ndarray:
     """What these features make of one development image."""
     feature, image = FEATURES[features], split.images[place]
     if feature.draw:
         return feature.draw(image)
     if not feature.spatial and feature.extract is not pixels:
         row = development_features(split, features)[place]
-        return pictures.Picture(f"{len(row)} numbers", pictures.signed(pictures.as_square(row)))
+        return pictures.signed(pictures.as_square(row))
     scaling = _scaling(split, features)
     row = scaling(feature.extract(image[None]))[0]
     if scaling.directions is not None:
         rebuilt = (scaling.directions @ row + scaling.mean).clip(0, 255).astype(np.uint8)
-        return pictures.Picture("Rebuilt", rebuilt.reshape(image.shape))
+        return rebuilt.reshape(image.shape)
     shown = row.reshape(image.shape)
-    return pictures.Picture("", pictures.stretched(shown) if feature.fit else shown)
+    return pictures.stretched(shown) if feature.fit else shown
 
 
 @memoised

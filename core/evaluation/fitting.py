@@ -15,7 +15,7 @@ from ..model.preparation import Preparation
 from ..neighbors.search import checked_k
 from ..progress import Progress, quiet
 from ..settings import Settings
-from .splits import NEVER, Split
+from .splits import NEVER, TOO_FEW, Split
 from .sweep import largest_k
 
 _CALIBRATION_IMAGES = 1500
@@ -84,7 +84,7 @@ def _rehearsal(
             found.append(model.consult(extracted[places], depth))
             asked += places.tolist()
     if not found:
-        raise InputError("There are too few images to set any aside for validation.")
+        raise InputError(TOO_FEW)
     evidence = Evidence(*map(np.concatenate, zip(*(each.evidence for each in found), strict=True)))
     return split.labels[asked], evidence, np.concatenate([each.strangeness for each in found])
 

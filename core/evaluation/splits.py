@@ -16,6 +16,8 @@ from .copies import exact_copies, find_copies
 NEVER = -1  # the fold of an image that is only ever trained on
 HOLD_OUT, LEAVE_ONE_OUT = 1, 0  # in place of a number of folds
 
+TOO_FEW = "There are too few images to set any aside for validation."
+
 _SHARE = 5  # one picture in this many is held out
 _MOST_HELD_OUT = 10_000  # enough to measure an accuracy to ±1 point
 

@@ -19,7 +19,7 @@ from ..neighbors.search import NeighborIndex, checked_k
 from ..neighbors.voting import WEIGHTINGS, winners_by_k
 from ..parallel import each
 from ..settings import Settings
-from .splits import NEVER
+from .splits import NEVER, TOO_FEW
 
 MAX_REFITS = 1000
 _FIRST_STEP = 24  # queries: few enough to answer before an index could be built
@@ -77,7 +77,7 @@ class Sweep:
         self.queries = np.random.default_rng(0).permutation(np.flatnonzero(folds != NEVER))
         available = len(folds) if peek else largest_k(folds)
         if not len(self.queries) or not available:
-            raise InputError("There are too few images to set any aside for validation.")
+            raise InputError(TOO_FEW)
         self.max_k = checked_k(min(max_k, available), available)
         self._refits = self._feature.fit is not None and not peek
         if self._refits:

@@ -10,7 +10,7 @@ from ..features import FEATURES
 from ..linear.training import Diverged
 from ..model.classifiers import Learned
 from ..settings import Settings
-from .splits import NEVER
+from .splits import NEVER, TOO_FEW
 from .sweep import check_refits, largest_k
 
 
@@ -30,7 +30,7 @@ class Trial:
         self.queries = np.argsort(folds, kind="stable")[np.sum(folds == NEVER) :]
         self.done, self.total, self.failure = 0, len(self.queries), ""
         if not self.total or not largest_k(folds):
-            raise InputError("There are too few images to set any aside for validation.")
+            raise InputError(TOO_FEW)
         check_refits(folds, "A linear classifier is trained")
         self.max_k = len(folds)  # it has no k, so any will do
         self.neighbors = np.zeros((self.total, 0), np.int32)

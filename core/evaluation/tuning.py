@@ -13,6 +13,7 @@ from ..features import FEATURES
 from ..features.extraction import features_of
 from ..memo import memoised
 from ..model.classifiers import check_pair, goes_with
+from ..neighbors.deformation import SHORTLIST
 from ..neighbors.metrics import DEFORMATION
 from ..neighbors.search import checked_k
 from ..neighbors.voting import WEIGHTINGS
@@ -198,7 +199,8 @@ def _winner(split: Split, given: tuple[tuple[str, Any], ...], progress: Progress
         )
         plans = [replace(plan, features=best, metrics=USUAL_METRICS)]
         spatial = named.get("features", "deskewed" if cutout and cutout.pen else "pixels")
-        if cutout and goes_with(spatial, DEFORMATION):  # on photos it is slow, and gains little
+        # On photos, deformation is slow and gains little.
+        if cutout and goes_with(spatial, DEFORMATION) and settings.k <= SHORTLIST:
             plans.append(replace(plan, features=[spatial], metrics=[DEFORMATION]))
     boards = [tune(split, each, progress)[0] for each in plans]
     return max(boards, key=lambda board: board.best.by(board.criterion).value).best.settings

@@ -41,7 +41,7 @@ class Feature:
     meaning: str
     extract: Extract  # from images to rows, each image on its own
     fit: Callable[[np.ndarray], scaling.Scaling] | None = None  # learns from training rows only
-    draw: Callable[[np.ndarray], pictures.Picture] | None = None  # what it makes of an image
+    draw: Callable[[np.ndarray], np.ndarray] | None = None  # what it makes of an image
     spatial: bool = False  # whether a row is still an image, as the deformation metric needs
     deep: bool = False  # whether it runs the network, which looks at the original pictures
 

@@ -45,15 +45,15 @@ def strokes(cells: np.ndarray) -> np.ndarray:
     return np.asarray(canvas)
 
 
-def edges(image: np.ndarray) -> Picture:
-    return Picture("Edges", strokes(hog.cells(image[None], hog.FINE)[0]))
+def edges(image: np.ndarray) -> np.ndarray:
+    return strokes(hog.cells(image[None], hog.FINE)[0])
 
 
-def colours(image: np.ndarray) -> Picture:
+def colours(image: np.ndarray) -> np.ndarray:
     """The image's pixels sorted into their bins: all that a histogram keeps."""
     order = np.argsort(histograms.colour_codes(image[None]).ravel(), kind="stable")
-    return Picture("Colours", image.reshape(len(order), -1)[order].reshape(image.shape))
+    return image.reshape(len(order), -1)[order].reshape(image.shape)
 
 
-def textures(image: np.ndarray) -> Picture:
-    return Picture("Patterns", histograms.pattern_codes(image[None])[0])
+def textures(image: np.ndarray) -> np.ndarray:
+    return histograms.pattern_codes(image[None])[0]

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..parallel import single_threaded_blas
+
 
 @dataclass(frozen=True, eq=False)
 class Weights:
@@ -14,8 +16,9 @@ class Weights:
     def scores(self, rows: np.ndarray) -> np.ndarray:
         """f(x) = xWᵀ + b for (n, d) rows, as (n, classes)."""
         out, size = np.empty((len(rows), len(self.b))), 2**17 // self.w.shape[1] + 1
-        for first in range(0, len(rows), size):  # a float64 copy of all rows could be huge
-            out[first : first + size] = rows[first : first + size] @ self.w.T + self.b
+        with single_threaded_blas():
+            for first in range(0, len(rows), size):  # a float64 copy of all rows could be huge
+                out[first : first + size] = rows[first : first + size] @ self.w.T + self.b
         return out
 
     def evidence(self, row: np.ndarray, label: int) -> np.ndarray:

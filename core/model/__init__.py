@@ -12,7 +12,6 @@ from ..errors import InputError
 from ..features import FEATURES
 from ..features.scaling import Scaling
 from ..parallel import each
-from ..progress import Progress, quiet
 from ..settings import Settings
 from .calibration import Calibration, Subspace
 from .classifiers import Decision, Evidence, Learned, Remembered, decide, depth_for
@@ -72,11 +71,9 @@ class Model:
         far = self.subspace.distances(extracted) if self.subspace else evidence.values[:, 0]
         return Findings(rows, evidence, far)
 
-    def examine(
-        self, images: np.ndarray, depth: int | None = None, progress: Progress = quiet
-    ) -> Findings:
+    def examine(self, images: np.ndarray) -> Findings:
         """`consult`, for the uint8 images that `preparation` gives."""
-        return self.consult(FEATURES[self.settings.features].rows(images, progress), depth)
+        return self.consult(FEATURES[self.settings.features].rows(images))
 
     def decide(self, evidence: Evidence) -> Decision:
         return decide(evidence, self.settings, len(self.classes))
@@ -104,22 +101,18 @@ class Model:
             )
         return predictions
 
-    def classify(self, prepared: list[Prepared], progress: Progress = quiet) -> list[Prediction]:
-        if not prepared:
-            return []
-        findings = self.examine(np.array([one.pixels for one in prepared]), progress=progress)
-        return self.judge(findings, [one.doubt for one in prepared])
+    def classify(self, prepared: Iterable[Prepared]) -> list[Prediction]:
+        size = 1 if FEATURES[self.settings.features].deep else 1024  # so that progress keeps pace
+        waiting, predictions = iter(prepared), []
+        while batch := list(itertools.islice(waiting, size)):
+            findings = self.examine(np.array([one.pixels for one in batch]))
+            predictions += self.judge(findings, [one.doubt for one in batch])
+        return predictions
 
     def predict(self, pictures: AnyPicture | Iterable[AnyPicture]) -> list[Prediction]:
         """Classify paths, bytes, PIL images or uint8 arrays, of any size."""
         given: Any = [pictures] if self.preparation.is_one(pictures) else pictures
-        prepared, predictions = (
-            each(lambda one: self.preparation(one)._replace(steps=[]), given),
-            [],
-        )
-        while batch := list(itertools.islice(prepared, 1024)):
-            predictions += self.classify(batch)
-        return predictions
+        return self.classify(each(lambda one: self.preparation(one)._replace(steps=[]), given))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         from .files import save_model

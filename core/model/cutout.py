@@ -8,18 +8,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image
 from scipy import ndimage
 
 from ..data.form import Form, border
 from ..features.pictures import Picture, stretched
 from . import ink as inking
+from .writing import BLANK, BUSY, FAINTEST, Figure, find_writing, working_grey
 
-WORKING_SIDE = 320
-BLANK = "It is blank, or nearly so."
-BUSY = "It does not show one figure on a plain background, as the training images do."
 WIDE = "Its figure is far wider than those in the training images."
-_FAINTEST = 14  # grey levels by which a figure must stand out
 
 
 class Prepared(NamedTuple):
@@ -36,12 +33,20 @@ class Cutout:
     pen: float  # the width of a stroke as a share of that, or 0 if the objects are solid
     by_mass: bool  # whether each object's centre of mass is in the middle
     widest: float  # the largest ratio of an object's width to its height
+    slant: int  # 1 or -1 if the objects that lean nearly all lean one way, as shoes may; else 0
 
 
 def _off_centre(image: np.ndarray) -> float:
     if not image.any():
         return 0
     return float(np.abs(ndimage.center_of_mass(image) - np.divide(image.shape, 2)).max())
+
+
+def _slant(image: np.ndarray) -> float:
+    """The correlation of x and y, by brightness. A mirror turns its sign."""
+    places = np.indices(image.shape).reshape(2, -1)
+    spread = np.cov(places, aweights=image.ravel() + 1e-6, bias=True)
+    return float(spread[0, 1] / np.sqrt(spread[0, 0] * spread[1, 1] + 1e-9))
 
 
 def find_cutout(images: np.ndarray) -> Cutout | None:
@@ -56,19 +61,28 @@ def find_cutout(images: np.ndarray) -> Cutout | None:
         return None
     strokes = lit.sum() < 0.62 * (widths * heights).sum()  # they leave much of their box empty
     pen = np.median([inking.pen_width(image / max(image.max(), 1)) for image in sample]) / extent
+    slants = np.array([_slant(image) for image in sample])
+    leaning = np.sign(slants[np.abs(slants) > 0.15])
+    slant = round(leaning.mean() / 1.4) if len(leaning) > 10 and not strokes else 0
     by_mass, widest = max(map(_off_centre, sample)) < 1, (widths / np.maximum(heights, 1)).max()
-    return Cutout(extent, min(float(pen), 0.5) if strokes else 0, by_mass, float(widest))
+    return Cutout(extent, min(float(pen), 0.5) if strokes else 0, by_mass, float(widest), slant)
+
+
+def _follows(pixels: np.ndarray, cutout: Cutout) -> bool:
+    if np.quantile(border(pixels), 0.1) > 16 or pixels.mean() >= 215:
+        return False
+    if not cutout.by_mass or not pixels.any():
+        return True
+    return _off_centre(pixels) < 1.5 and 0.65 < max(_cropped(pixels).shape) / cutout.extent < 1.2
 
 
 def cut_out(image: Image.Image, form: Form, cutout: Cutout) -> Prepared:
     """Bring a picture to the conventions. One that follows them already is left as it is."""
     if image.size == (form.width, form.height):
         pixels = np.asarray(image.convert("L"))
-        on_black = np.quantile(border(pixels), 0.1) <= 16 and pixels.mean() < 215
-        if on_black and not (cutout.by_mass and _off_centre(pixels) > 1.5):
-            return Prepared(pixels, [], BLANK * bool(np.ptp(pixels) < _FAINTEST))
-    pixels = _grey(image)
-    figure = _writing(pixels) if cutout.pen else _product(pixels)
+        if _follows(pixels, cutout):
+            return Prepared(pixels, [], BLANK * bool(np.ptp(pixels) < FAINTEST))
+    figure = find_writing(image) if cutout.pen else _product(image)
     if figure.doubt == BLANK:
         return Prepared(np.zeros(form.shape, np.uint8), [], BLANK)
     ink = _cropped(figure.ink * ndimage.binary_dilation(figure.mask))
@@ -76,73 +90,26 @@ def cut_out(image: Image.Image, form: Form, cutout: Cutout) -> Prepared:
     if cutout.pen:
         ink = _cropped(inking.redrawn(ink, cutout.pen))
         steps.append(Picture("Usual pen", stretched(ink)))
+    if cutout.slant * _slant(ink) < -0.03:
+        ink = ink[:, ::-1]
+        steps.append(Picture("Mirrored", stretched(ink)))
     too_wide = ink.shape[1] > 1.4 * cutout.widest * ink.shape[0]
     return Prepared(_placed(ink, form, cutout), steps, figure.doubt or WIDE * too_wide)
 
 
-class _Figure(NamedTuple):
-    ink: np.ndarray
-    mask: np.ndarray
-    steps: list[Picture]
-    doubt: str
-
-
-def _writing(pixels: np.ndarray) -> _Figure:
-    figure = _strokes(pixels, inking.light_on_dark(pixels))
-    if figure.doubt == BUSY and _cropped(ndimage.binary_fill_holes(figure.mask)).mean() > 0.6:
-        # A small sheet on a table looks at first like one large blot. So look inside it.
-        sheet = Image.fromarray(pixels[ndimage.find_objects(figure.mask.astype(np.int8))[0]])
-        inside = _grey(ImageOps.crop(sheet, min(sheet.size) // 12).convert("L"))
-        closer = _strokes(inside, inking.light_on_dark(inside))
-        return figure if closer.doubt else closer
-    return figure
-
-
-def _strokes(pixels: np.ndarray, light: bool, tight: bool = False) -> _Figure:
-    ink = inking.against_paper(pixels, light, tight)
-    steps = [Picture("Evened out", stretched(ink))]
-    if (unruled := inking.without_rules(ink)) is not ink:
-        steps.append(Picture("Unruled", stretched(unruled)))
-        ink = unruled * (unruled.max() > 0.3 * ink.max())
-    if ink.max() < _FAINTEST:
-        return _Figure(ink, ink > 0, steps, BLANK)
-    mask = inking.main_figure(ink, faintest=0.27, reach=0.3)
-    box = np.array(_cropped(mask).shape)
-    if not tight and (box > 0.65 * np.array(mask.shape)).all() and border(mask).any():
-        return _strokes(pixels, light, tight=True)
-    rim = min(mask.shape) // 14
-    if box.max() < 12 or mask[rim : -rim or None, rim : -rim or None].sum() < 0.25 * mask.sum():
-        return _Figure(ink, mask, steps, BLANK)  # a speck, or something at the page's edge
-    return _Figure(ink, mask, steps, BUSY * (inking.unlikeness(pixels, ink, mask) > 1))
-
-
-def _product(pixels: np.ndarray) -> _Figure:
-    ink = _against_backdrop(pixels)
-    if ink.max() < _FAINTEST:
-        return _Figure(ink, ink > 0, [], BLANK)
+def _product(image: Image.Image) -> Figure:
+    ink = _against_backdrop(working_grey(image))
+    if ink.max() < FAINTEST:
+        return Figure(ink, ink > 0, [], BLANK)
     busy = bool(np.quantile(border(ink), 0.4) > 0.04 * ink.max())
-    mask = inking.main_figure(ink, faintest=0.07, reach=0.2)
-    return _Figure(ink, mask, [Picture("Evened out", stretched(ink))], BUSY * busy)
-
-
-def _grey(image: Image.Image) -> np.ndarray:
-    """At the working size. A colour channel serves if it shows far more, as for a yellow pen."""
-    size = [max(round(side * WORKING_SIDE / max(image.size)), 8) for side in image.size]
-    image = image.resize((size[0], size[1]), Image.Resampling.BICUBIC, reducing_gap=3)
-    grey, *channels = (
-        np.asarray(each, np.float32) for each in (image.convert("L"), *image.split())
-    )
-
-    def detail(plane: np.ndarray) -> float:
-        return float(np.ptp(plane - ndimage.uniform_filter(plane, 25)))
-
-    return max([grey, *channels], key=lambda plane: detail(plane) * (1.6 if plane is grey else 1))
+    mask, _ = inking.main_figure(ink, faintest=0.07, reach=0.2)
+    return Figure(ink, mask, [Picture("Evened out", stretched(ink))], BUSY * busy)
 
 
 def _against_backdrop(pixels: np.ndarray) -> np.ndarray:
-    """How far each pixel is from a backdrop that shades evenly from rim to rim."""
+    """How far each pixel is from a backdrop that shades smoothly, judged by its rim."""
     y, x = np.meshgrid(*(np.linspace(-1, 1, side) for side in pixels.shape), indexing="ij")
-    terms, rim = np.dstack([x**0, x, y]), border(pixels)
+    terms, rim = np.dstack([x**0, x, y, x**2 + y**2]), border(pixels)
     plain = (
         np.abs(rim - np.median(rim)) <= 30 + np.abs(rim - np.median(rim)).min()
     )  # the object may touch the rim
@@ -151,7 +118,7 @@ def _against_backdrop(pixels: np.ndarray) -> np.ndarray:
 
 
 def _cropped(ink: np.ndarray) -> np.ndarray:
-    return ink[ndimage.find_objects((ink > 0).astype(np.int8))[0]]
+    return ink[inking.box_of(ink > 0)]
 
 
 def _placed(ink: np.ndarray, form: Form, cutout: Cutout) -> np.ndarray:

@@ -167,6 +167,7 @@ def _preparation(
             0 < figure.extent < 1e4
             and 0 <= figure.pen <= 0.5
             and figure.widest > 0
+            and figure.slant in (-1, 0, 1)
             and not shape.colour
         ),
         "conventions",

@@ -9,6 +9,24 @@ _TILTS = np.tan(np.radians(np.arange(-16, 16.1, 0.5)))  # of ruled lines, in a h
 _THICKEST_RULE = 9  # pixels, at the working size
 
 
+def box_of(mask: np.ndarray) -> tuple[slice, slice]:
+    return ndimage.find_objects(mask.astype(np.int8))[0]
+
+
+def against_plain(pixels: np.ndarray) -> np.ndarray | None:
+    """The ink of a picture with just two tones, as drawings and scans have, or else None.
+
+    The paper is the tone of the rim, however bold the strokes.
+    """
+    pixels = ndimage.gaussian_filter(pixels, 0.7)
+    low, high = pixels.min(), pixels.max()
+    tones = (pixels - low) / max(high - low, 1)
+    if high - low < 60 or np.mean(np.abs(tones - 0.5) > 0.44) < 0.85:
+        return None
+    dark_paper = border(tones).mean() + tones[[0, 0, -1, -1], [0, -1, 0, -1]].mean() < 0.7
+    return pixels - low if dark_paper else high - pixels
+
+
 def light_on_dark(pixels: np.ndarray) -> bool:
     """Ink is the minority that differs most from its surroundings, so it sets the skew's sign."""
     height, width = pixels.shape
@@ -71,8 +89,11 @@ def without_rules(ink: np.ndarray) -> np.ndarray:
     return np.where(rules > 0, np.minimum(ndimage.grey_closing(rest, size=13), ink), ink)
 
 
-def main_figure(ink: np.ndarray, faintest: float, reach: float) -> np.ndarray:
-    """The pixels of the heaviest patch, and of those near it, such as the loose bar of a 5."""
+def main_figure(ink: np.ndarray, faintest: float, reach: float) -> tuple[np.ndarray, float]:
+    """The pixels of the heaviest patch, and of those near it, such as the loose bar of a 5.
+
+    With them comes the weight of the heaviest patch that is left out, as a share of theirs.
+    """
     patches, count = ndimage.label(ink > faintest * ink.max(), np.ones((3, 3)))
     boxes = np.array([[(s.start, s.stop) for s in box] for box in ndimage.find_objects(patches)])
     # Cubed, so that a wide but faint shadow weighs less than a thin stroke.
@@ -86,7 +107,7 @@ def main_figure(ink: np.ndarray, faintest: float, reach: float) -> np.ndarray:
         low, high = boxes[kept, :, 0].min(axis=0), boxes[kept, :, 1].max(axis=0)
         gaps = np.maximum(boxes[..., 0] - high, low - boxes[..., 1]).max(axis=1)
         kept |= (gaps < reach * (high - low).max()) & (weights > 0.03 * weights.max())
-    return np.append(False, kept)[patches]
+    return np.append(False, kept)[patches], weights[~kept].max(initial=0) / weights[kept].sum()
 
 
 def pen_width(strokes: np.ndarray) -> float:
@@ -95,10 +116,13 @@ def pen_width(strokes: np.ndarray) -> float:
     return float(2 * strokes.sum() / max(outline, 1e-9))
 
 
-def unlikeness(pixels: np.ndarray, ink: np.ndarray, figure: np.ndarray) -> float:
-    """Over 1 if this is no writing on plain paper, but rather a scene, a shadow or noise."""
+def unlikeness(pixels: np.ndarray, ink: np.ndarray, figure: np.ndarray, grain: float) -> float:
+    """Over 1 if this is no writing on plain paper, but rather a scene, a shadow or noise.
+
+    `grain` is how many of these pixels the original's were wide.
+    """
     strength, covered = np.quantile(ink[figure], 0.8), ndimage.maximum_filter(figure, 13)
-    box = ndimage.find_objects(figure.astype(np.int8))[0]
+    box = box_of(figure)
     shape, extent = np.pad(figure[box], 3), max(figure[box].shape)
     near = (ndimage.maximum_filter(figure, extent // 2 + 17) & ~covered)[::2, ::2]
     if not near.any():
@@ -106,7 +130,9 @@ def unlikeness(pixels: np.ndarray, ink: np.ndarray, figure: np.ndarray) -> float
     # The median is wider than a ruled line, and so keeps only what is larger.
     calm = ndimage.median_filter(ndimage.uniform_filter(pixels, 2)[::2, ::2], 5)
     # What even shading doesn't explain. A shadow's edge is too narrow to reach the quantile.
-    texture = np.abs(calm - ndimage.uniform_filter(calm, 7, mode="nearest"))[near]
+    window = max(7, round(2 * grain) | 1)
+    shading, weight = (ndimage.uniform_filter(each * near, window) for each in (calm, 1.0))
+    texture = np.abs(calm[near] - shading[near] / weight[near])
     width = pen_width(ndimage.gaussian_filter(shape.astype(float), 1))
     # Each of these is well under 1 for handwriting, and none alone is a sure sign.
     signs = [

@@ -12,7 +12,8 @@ from ..data.form import Form
 from ..data.images import ImageSource, as_seen, read_image
 from ..errors import InputError
 from ..features import FEATURES, embedding
-from .cutout import BLANK, WORKING_SIDE, Cutout, Prepared, cut_out, find_cutout
+from .cutout import Cutout, Prepared, cut_out, find_cutout
+from .writing import BLANK, WORKING_SIDE
 
 AnyPicture = ImageSource | Image.Image | np.ndarray
 
@@ -56,7 +57,9 @@ class Preparation:
         if isinstance(picture, Image.Image):
             return as_seen(picture, self.form.bits)
         return (
-            read_image(picture, at_least=WORKING_SIDE) if self.cutout else self.form.read(picture)
+            read_image(picture, at_least=2 * WORKING_SIDE)
+            if self.cutout
+            else self.form.read(picture)
         )
 
     def apply(self, picture: Image.Image) -> Prepared:

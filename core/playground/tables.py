@@ -1,6 +1,7 @@
 """Points to and from CSV files."""
 
 import re
+import unicodedata
 
 import numpy as np
 
@@ -30,8 +31,14 @@ def points_csv(points: Points) -> bytes:
 
 
 def _number(cell: str) -> float | None:
-    """With a decimal point or comma, and either kind of minus sign."""
-    text = cell.replace("−", "-").replace(",", ".")
+    """With a decimal point or comma, and with thousands set apart in a way that can't be either."""
+    text = unicodedata.normalize("NFKC", cell).replace("−", "-")
+    if re.fullmatch(
+        r"[-+]?\d{1,3}(?:([,.])\d{3}(?:\1\d{3})*(?!\1)[,.]\d+|([ '])\d{3}(?:\2\d{3})*([,.]\d+)?)",
+        text,
+    ):
+        text = re.sub(r"[ ']|[,.](?=.*[,.])", "", text)
+    text = text.replace(",", ".")
     found = re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,2})?", text)
     return float(text) if found and len(text) < 40 else None
 
@@ -40,84 +47,116 @@ def _is_data(cells: list[str]) -> bool:
     return sum(map(bool, cells)) >= 3 and sum(_number(cell) is not None for cell in cells) >= 2
 
 
-def _rows(file: File) -> list[Row]:
+def _uncommented(lines: list[str]) -> list[str]:
+    """Comments become empty lines, but for a header such as NumPy's "# x y label"."""
+
+    def plain(line: str) -> str:
+        if not re.match(r"#\s|```", line):
+            return line
+        return line[1:].lstrip() if {"x", "y"} <= set(re.findall(r"\w+", line.lower())) else "\n"
+
+    return list(map(plain, lines))
+
+
+def _rows(file: File) -> tuple[list[Row], str]:
     """The rows that hold anything, under the separator that finds the most points."""
     if file.size > _MOST_BYTES:
         raise InputError(f"{file.path} is over the limit of {_MOST_BYTES >> 20} MB for points.")
-    lines = lines_of(file)
+    lines = _uncommented(lines_of(file))
     # A comma comes last among equals, because it may be a decimal comma.
     separator = max(
         sorted(SEPARATORS, key=lambda each: each in ", "),
         key=lambda each: sum(map(_is_data, rows_of(lines[:200], each, file.path))),
     )
-    return [
-        (number, cells)
-        for number, cells in enumerate(rows_of(lines, separator, file.path), 1)
-        if any(cells)
+    rows = enumerate(rows_of(lines, separator, file.path), 1)
+    return [(number, cells) for number, cells in rows if any(cells)], separator
+
+
+def _is_numbered_header(cells: list[str], below: list[Row]) -> bool:
+    """Such as pandas's "0,1,label": whole numbers that count up, over rows that are not whole."""
+    numbers = [_number(cell) for cell in cells if _number(cell) is not None]
+    fractions = any((_number(cell) or 0) % 1 for _, row in below[:5] for cell in row)
+    counting = (
+        all(cell.isdecimal() or _number(cell) is None for cell in cells)
+        and (np.diff(np.array(numbers, float)) == 1).all()
+    )
+    return bool(counting and (fractions or label_columns(cells)))
+
+
+def _header_and_data(rows: list[Row], path: str) -> tuple[list[str], list[Row]]:
+    start = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells)), None)
+    if start is None:
+        raise InputError(f"{path} has no rows of x, y and label, such as 0.3,-1.2,cat.")
+    # Above the first whole point there may be titles, a header, and points that lack something.
+    full = [(i, cells) for i, (_, cells) in enumerate(rows[:start]) if sum(map(bool, cells)) >= 3]
+    wordy = [i for i, cells in full if all(_number(cell) is None for cell in cells)]
+    top = next((i for i in wordy if label_columns(rows[i][1])), wordy[0] if wordy else -1)
+    if top < 0 and rows[start + 1 :] and _is_numbered_header(rows[start][1], rows[start + 1 :]):
+        top, start = start, start + 1
+    header, width = rows[top][1] if top >= 0 else [], len(rows[start][1])
+    flawed = [
+        row
+        for row in rows[top + 1 : start]
+        if len(row[1]) == width and any(_number(cell) is not None for cell in row[1])
     ]
+    data = [
+        (number, cells + [""] * (width - len(cells)))
+        for number, cells in flawed + rows[start:]
+        if cells != header
+    ]
+    if not data:
+        raise InputError(f"{path} has a header, but no points.")
+    return [""] * (
+        width - len(header) if header else 0
+    ) + header, data  # R leaves out its index's name
 
 
-def _columns(header: list[str], rows: list[Row], path: str) -> tuple[int, int, int]:
-    """Where x, y and the label are: by their names, or else in that order."""
-    names = [name.lower() for name in header]
-    filled = [
+def _columns(header: list[str], rows: list[Row], path: str) -> list[int]:
+    """Where x, y and the label are: by their names, or else by what they hold."""
+    table = list(zip(*(cells for _, cells in rows), strict=False))
+    names = [name.lower() for name in header] or ["?"] * len(table)
+    usable = [
         i
-        for i in range(max(len(cells) for _, cells in rows))
-        if any(cells[i : i + 1] not in ([], [""]) for _, cells in rows)
+        for i, cells in enumerate(table)
+        if any(cells) and not re.fullmatch(r"|id|index|split|unnamed: \d+", names[i])
     ]
-    # An index, as pandas writes it, has no name.
-    usable = [i for i in filled if names[i : i + 1] not in ([""], ["id"], ["index"], ["split"])]
-    axes = [names.index("x"), names.index("y")] if {"x", "y"} <= set(names) else []
-    others = [i for i in usable if i not in axes]
-    words = [i for i in others if _number("".join(rows[0][1][i : i + 1])) is None]
-    label = [i for i in label_columns(header) if i in others] or words or others[-1:]
-    axes = axes or [i for i in usable if i not in label]
-    if (
-        len(axes) != 2
-        or len(label) != 1
-        or (len(others) > 1 and axes[0] not in others and not label_columns(header) and not words)
-    ):
+    axes = [i for name in "xy" for i in usable if names[i] == name]
+    others = [i for i in usable if len(axes) != 2 or i not in axes]
+    words = [i for i in others if sum(_number(cell) is None for cell in table[i]) > len(rows) / 2]
+    few = [i for i in words or others if len(set(table[i])) <= len(LETTERS)]
+    label = [i for i in label_columns(header) if i in others] or (
+        few if len(few) == 1 else words or others[-1:]
+    )
+    axes = axes if len(axes) == 2 else [i for i in others if i not in label + words]
+    if len(axes) != 2 or len(label) != 1:
         raise InputError(
             f"It isn't clear which columns of {path} to use. Name three of them x, y and label."
         )
-    return axes[0], axes[1], label[0]
+    return axes + label
+
+
+def _check_commas(numbers: list[str], separator: str, path: str) -> None:
+    """1,200 may be a little over one, or over a thousand."""
+    commas = [cell for cell in numbers if "," in cell and "." not in cell]
+    unclear = commas and all(re.fullmatch(r"[-+−]?[1-9]\d{0,2},\d{3}", cell) for cell in commas)
+    if unclear and (separator == "," or any("." in cell for cell in numbers)):
+        raise InputError(
+            f"It isn't clear what {commas[0]} in {path} means. Write numbers without thousands "
+            "separators, and with decimal points."
+        )
 
 
 def read_points(file: File, stretch: bool = False) -> Points:
     """Read x, y and label, and a column `split` of "train" and "validation" if there is one."""
-    rows = _rows(file)
-    start = next((i for i, (_, cells) in enumerate(rows) if _is_data(cells)), None)
-    if start is None:
-        raise InputError(f"{file.path} has no rows of x, y and label, such as 0.3,-1.2,cat.")
-    # The header is the first full row, unless a later one has the names. Titles are shorter.
-    above = [
-        i
-        for i in range(start)
-        if sum(map(bool, rows[i][1])) >= 3 and all(_number(cell) is None for cell in rows[i][1])
-    ]
-    top = next((i for i in above if label_columns(rows[i][1])), above[0] if above else None)
-    header = [] if top is None else rows[top][1]
-    first = next(
-        i
-        for i in range(0 if top is None else top + 1, start + 1)
-        if i == start
-        or (
-            sum(map(bool, rows[i][1])) >= 2
-            and any(_number(cell) is not None for cell in rows[i][1])
-        )
-    )
-    rows = [
-        (number, cells)
-        for number, cells in rows[first:]
-        if cells != header and not cells[0].startswith("#")
-    ]
+    rows, separator = _rows(file)
+    header, rows = _header_and_data(rows, file.path)
     if len(rows) > MOST_POINTS:
         raise InputError(
             f"{file.path} has {len(rows):,} points, over the limit of {MOST_POINTS:,}."
         )
     columns, places, labels = _columns(header, rows, file.path), [], list[str]()
     for number, cells in rows:
-        x, y, label = ("".join(cells[i : i + 1]) for i in columns)
+        x, y, label = (cells[i] for i in columns)
         places.append([_number(x), _number(y)])
         if None in places[-1] or not as_label(label):
             raise InputError(
@@ -125,6 +164,7 @@ def read_points(file: File, stretch: bool = False) -> Points:
                 f"{x!r}, {y!r} and {label!r}."
             )
         labels.append(re.sub(r"^'(?=[-+=@])", "", str(as_label(label))))  # as `as_csv` wrote it
+    _check_commas([cells[i] for _, cells in rows for i in columns[:2]], separator, file.path)
     spellings = {label.casefold(): label for label in reversed(labels)}
     names = list(in_natural_order(spellings.values()))
     if not 2 <= len(names) <= len(LETTERS):

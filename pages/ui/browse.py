@@ -79,7 +79,7 @@ def show(split: Split, settings: Settings) -> None:
         caption=f"Nearest first, with their distances ({settings.features})",
     )
     balance = grid.card(
-        "Split and class balance", caption="Test images stay out of sight until the final score"
+        "Split and class balance", caption="Nothing is learned from test images, or chosen by them"
     )
     with (
         grid.card(

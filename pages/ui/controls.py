@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.evaluation.watching import PENALTIES, RATES
+from core.memory import spare_bytes
 from core.neighbors.metrics import DISTANCES
 from core.neighbors.voting import WEIGHTINGS
 from core.settings import CLASSIFIERS, Settings
@@ -15,6 +16,12 @@ from .cache import MAX_K
 
 LINKED: dict[str, Any] = {"bind": "query-params"}
 KEPT: dict[str, Any] = {**LINKED, "persist_state": "session"}  # while it is off the screen too
+
+
+def hide(*containers: str) -> None:
+    """Hide by key. A widget that is left out, or moved, would drop its value from the URL."""
+    parents = ", ".join(f"div:has(> .st-key-{key})" for key in containers)
+    st.html(f"<style>{parents} {{ display: none; }}</style>")
 
 
 def listing(meanings: dict[str, str]) -> str:
@@ -56,8 +63,8 @@ def adopt_button(wanted: Settings, current: Settings, key: str = "adopt") -> Non
 def classifier(place: DeltaGenerator, usual: Settings, prefix: str = "") -> str:
     return place.segmented_control(
         "Classifier", CLASSIFIERS, default=usual.classifier, required=True,
-        format_func=classifier_title, key=f"{prefix}classifier", width="stretch", **LINKED,
-        label_visibility="visible" if place is st.sidebar else "collapsed",
+        format_func=classifier_title, key=f"{prefix}classifier", width="stretch", **KEPT,
+        label_visibility="collapsed" if prefix else "visible",
         help=listing({kind.title: kind.meaning for kind in CLASSIFIERS.values()}),
     )  # fmt: skip
 
@@ -65,30 +72,36 @@ def classifier(place: DeltaGenerator, usual: Settings, prefix: str = "") -> str:
 def metric(place: DeltaGenerator, usual: Settings, metrics: Sequence[str], prefix: str = "") -> str:
     return place.selectbox(
         "Distance", metrics, metrics.index(usual.metric), metric_title, f"{prefix}metric",
-        filter_mode=None, **LINKED,
+        filter_mode=None, **KEPT,
         help=listing({DISTANCES[name].title: DISTANCES[name].meaning for name in metrics}),
     )  # fmt: skip
 
 
 def k(place: DeltaGenerator, usual: Settings, prefix: str = "") -> int:
-    return place.slider("Neighbours (k)", 1, MAX_K, usual.k, key=f"{prefix}k", **LINKED)
+    return place.slider("Neighbours (k)", 1, MAX_K, usual.k, key=f"{prefix}k", **KEPT)
 
 
 def weights(place: DeltaGenerator, usual: Settings, prefix: str = "") -> str:
     return place.segmented_control(
         "Votes", WEIGHTINGS, default=usual.weights, required=True, key=f"{prefix}weights",
-        width="stretch", help=listing(WEIGHTINGS), **LINKED,
+        width="stretch", help=listing(WEIGHTINGS), **KEPT,
     )  # fmt: skip
 
 
 def training(place: DeltaGenerator, usual: Settings, prefix: str = "") -> tuple[float, float]:
     """The learning rate and the penalty."""
     rate = place.select_slider(
-        "Learning rate", RATES, usual.rate, "{:g}".format, f"{prefix}rate", **LINKED,
+        "Learning rate", RATES, usual.rate, "{:g}".format, f"{prefix}rate", **KEPT,
         help="The length of each step. Too short never arrives, and too long overshoots.",
     )  # fmt: skip
     penalty = place.select_slider(
-        "Penalty", PENALTIES, usual.penalty, "{:g}".format, f"{prefix}penalty", **LINKED,
+        "Penalty", PENALTIES, usual.penalty, "{:g}".format, f"{prefix}penalty", **KEPT,
         help="L2 regularisation. It keeps the weights small, so that they fit less of the noise.",
     )  # fmt: skip
     return rate, penalty
+
+
+def uploader(label: str, **options: Any) -> Any:
+    """An upload is held in memory, so a small host takes only small ones."""
+    most = min(st.get_option("server.maxUploadSize"), spare_bytes() // 4 // 10**6)
+    return st.file_uploader(label, max_upload_size=most, **options)

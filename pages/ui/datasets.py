@@ -15,22 +15,22 @@ from core.data.loading import SOURCES_VARIABLE, load_dataset, load_uploads
 from core.data.source import Reading
 from core.progress import Progress
 
-from . import catalogue, progress
+from . import catalogue, controls, progress
 
 OWN = "your images"
 _COLOURS = {"Auto": None, "Colour": True, "Grey": False}
 
 
-def _offered() -> dict[str, str]:
+def offered() -> dict[str, str]:
     """Each choice's name and source. Only the name reaches the browser, never a path."""
-    offered: dict[str, str] = {}
+    sources: dict[str, str] = {}
     named = json.loads(os.environ.get(SOURCES_VARIABLE, "[]"))
     for source in dict.fromkeys([*named, *CATALOGUE, OWN]):
         name = Path(source).name
-        while name in offered or (name in (*CATALOGUE, OWN) and source != name):
+        while name in sources or (name in (*CATALOGUE, OWN) and source != name):
             name += " (local)"
-        offered[name] = source
-    return offered
+        sources[name] = source
+    return sources
 
 
 def _upload_anew() -> None:
@@ -39,8 +39,8 @@ def _upload_anew() -> None:
 
 def choose() -> tuple[str, Reading]:
     """The sidebar's controls for the data."""
-    offered = _offered()
-    source = offered[st.selectbox("Dataset", offered, key="data", bind="query-params")]
+    sources = offered()
+    source = sources[st.selectbox("Dataset", sources, key="data", bind="query-params")]
     if source != OWN:
         st.button(
             "Use your own images",
@@ -100,10 +100,14 @@ def _ask_for_files(reading: Reading) -> list[tuple[str, bytes]]:
         "other visitor sees them."
     )
     packed, unpacked = st.columns(2)
-    uploads = [
-        *packed.file_uploader("A zip or tar, or files", accept_multiple_files=True, key="files"),
-        *unpacked.file_uploader("A folder", accept_multiple_files="directory", key="folder"),
-    ]
+    with packed:
+        uploads = controls.uploader(
+            "A zip or tar, or files", accept_multiple_files=True, key="files"
+        )
+    with unpacked:
+        uploads = uploads + controls.uploader(
+            "A folder", accept_multiple_files="directory", key="folder"
+        )
     st.caption(
         "Also read: images with a CSV of file names and labels, a CSV of pixel rows, .npz, IDX and "
         "CIFAR files. For a large folder, start with `nearsight app FOLDER` instead."

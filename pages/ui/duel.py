@@ -12,24 +12,24 @@ from core.neighbors.metrics import METRICS, plain_metric
 from core.playground.players import LIFTS, Player, Probe, Scorer, Voter, accuracy
 from core.settings import Settings
 
-from . import cache, charts, controls, plane, sidebar
+from . import cache, charts, controls, plane
 from .colors import SERIES
 from .sketchpad import Board, digest
 from .text import plain
 
-SIDES = {"left": "", "right": "right_"}  # each one's keys: the left model is the shared one
+SIDES = {"left": "left_", "right": "right_"}  # how each one's keys begin
 _USUAL = {"left": Settings(), "right": Settings(k=15)}
-_LINEAR = {"classifier": "softmax", "right_classifier": "softmax"}
+_LINEAR = {"left_classifier": "softmax", "right_classifier": "softmax"}
 LESSONS: dict[str, tuple[str, dict[str, Any]]] = {
     "k = 1 or 15": (
         "At k = 1 every stray point gets an island, and training accuracy is perfect. "
         "Validation tells you which to believe.",
-        {"shape": "Moons", "noise": 0.25, "k": 1},
+        {"shape": "Moons", "noise": 0.25, "left_k": 1},
     ),
     "L1 or L2": (
         "Move Rotate in the sidebar. L2's regions just turn with the points. L1's borders cling "
         "to the axes and diagonals, so they change.",
-        {"shape": "Blobs", "points": 20, "metric": "l1", "k": 1, "right_k": 1},
+        {"shape": "Blobs", "points": 20, "left_metric": "l1", "left_k": 1, "right_k": 1},
     ),
     "k-NN or linear": (
         "A linear classifier can only draw straight borders.",
@@ -71,10 +71,23 @@ def _teach() -> None:
         st.session_state.update(usual | LESSONS[lesson][1])
 
 
-def lesson() -> str:
+def lesson(shared: Settings) -> str:
     """The choice of lessons. Returns the words for the chosen one."""
+    state, link = st.session_state, st.query_params
+    if not state.get("played") and not any(name.startswith(tuple(SIDES.values())) for name in link):
+        if link.get("lesson") in LESSONS and "shape" not in link:
+            state["lesson"] = link["lesson"]
+            _teach()
+        elif not state.get("navigated"):  # a link's model is the left one
+            start = replace(shared, metric=plain_metric(shared.metric)).used
+            state.update({f"left_{name}": start[name] for name in start if name != "features"})
+    elif (
+        state.get("lesson") and state.get("shape", "Moons") != LESSONS[state["lesson"]][1]["shape"]
+    ):
+        state["lesson"] = None
+    state["played"] = True
     chosen = st.pills(
-        "Lessons", LESSONS, key="lesson", on_change=_teach, label_visibility="collapsed", wrap=True
+        "Lessons", LESSONS, key="lesson", on_change=_teach, wrap=True, **controls.KEPT
     )
     return (
         LESSONS[chosen][0]
@@ -84,28 +97,21 @@ def lesson() -> str:
     )
 
 
-def choose(name: str, features: str) -> Side:
+def choose(name: str) -> Side:
     usual, prefix = _USUAL[name], SIDES[name]
-    first, second = (
-        st.container(horizontal=True, vertical_alignment="bottom"),
-        st.container(horizontal=True),
-    )
+    first = st.container(horizontal=True, vertical_alignment="bottom")
     classifier, more = controls.classifier(first, usual, prefix), first.popover("More")
-    nearest, linear = (second, more) if classifier == "knn" else (more, second)
-    # The shared distance may be one for images. It stays chosen, for the other pages.
-    metrics = [
-        m
-        for m in sidebar.metrics_for(features)
-        if m in (*METRICS, st.session_state.get(f"{prefix}metric"))
-    ]
-    metric = controls.metric(nearest.container(width=130), usual, metrics, prefix)
+    nearest, linear = (
+        st.container(horizontal=True, key=f"{prefix}{part}") for part in ("nearest", "linear")
+    )
+    controls.hide(prefix + ("linear" if classifier == "knn" else "nearest"))
     vote = (
-        plain_metric(metric),
+        controls.metric(nearest.container(width=130), usual, list(METRICS), prefix),
         controls.k(nearest, usual, prefix),
         controls.weights(more, usual, prefix),
     )
     lifts = linear.pills(
-        "Lifts", LIFTS, selection_mode="multi", key=f"{prefix}lifts", **controls.LINKED,
+        "Lifts", LIFTS, selection_mode="multi", key=f"{prefix}lifts", **controls.KEPT,
         help="More inputs for a linear classifier, beside x and y. They let its borders curve.",
     )  # fmt: skip
     settings = Settings("pixels", *vote, classifier, *controls.training(more, usual, prefix))
@@ -180,22 +186,21 @@ def show(side: Side, board: Board, check: int, shade: bool) -> None:
     try:
         player = _trained(side, board, check)
     except InputError as error:  # the points stay, so that the visitor can mend it
-        plane.show(f"plane-{side.name}", side.title, {"map": "", "signs": []}, board, None)
         st.error(plain(str(error)), icon=":material/error:")
+        plane.show(f"plane-{side.name}", side.title, {"map": "", "signs": []}, board, None)
         return
     key = side, digest(board.points), check * side.settings.linear, shade
     painting = cache.own(f"painting-{side.name}", key, lambda: plane.painted(player, shade))
     probe = None if board.spot is None else player.probe(board.spot)
-    plane.show(f"plane-{side.name}", side.title, painting, board, probe)
     training, validation = (
         "–" if (share := accuracy(player, held)) is None else f"{share:.0%}"
         for held in (False, True)
     )
-    step = f", step {player.check.step}" if isinstance(player, Scorer) else ""
-    st.markdown(
-        f"{side.title}{step}: training **{training}**, validation **{validation}**"
-        + (f"  \n{_probed(player, probe)}" if probe else "")
-    )
+    step = f" at step {player.check.step}" if isinstance(player, Scorer) else ""
+    st.markdown(f"Training **{training}**, validation **{validation}**{step}")
+    plane.show(f"plane-{side.name}", side.title, painting, board, probe)
+    if probe:
+        st.markdown(_probed(player, probe))
 
 
 def curves(sides: list[Side], board: Board) -> None:

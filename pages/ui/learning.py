@@ -1,25 +1,45 @@
 """The Linear page's views of training: as it happens, over a grid of settings, and beside k-NN."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
 
 from core import parallel
 from core.evaluation import watching
-from core.evaluation.comparing import measure
+from core.evaluation.comparing import about, measure
 from core.evaluation.leaderboard import Leaderboard
 from core.evaluation.scores import CRITERIA, usual_criterion
 from core.evaluation.splits import HOLD_OUT, Split, method_name
 from core.evaluation.tuning import Plan, share_done, validation
 from core.linear.training import Check
-from core.settings import Settings
+from core.settings import CLASSIFIERS, Settings
 
 from . import charts, controls, gallery, progress
 from .colors import SERIES
 from .text import duration, file_size, plain
 
 _CHECKS_A_FRAME = 3
+
+
+def choose(shared: Settings) -> Settings:
+    """This page's classifier is linear, even while the other pages use k-NN."""
+    state = st.session_state
+    if shared.linear:
+        state["loss"] = shared.classifier
+    with st.container(horizontal=True, vertical_alignment="center"):
+        classifier = st.segmented_control(
+            "Loss", [name for name, kind in CLASSIFIERS.items() if kind.loss], default="softmax",
+            required=True, format_func=controls.classifier_title, key="loss", **controls.KEPT,
+            on_change=lambda: state.update({"classifier": state["loss"]} if shared.linear else {}),
+            label_visibility="collapsed",
+        )  # fmt: skip
+        settings = replace(shared, classifier=classifier).essence()
+        st.markdown(f"**{controls.describe(settings)}**", width="content")
+        if not shared.linear:
+            st.button("Use it on the other pages", on_click=controls.adopt, args=(settings,))
+    return settings
 
 
 def _curves(history: Sequence[Check], measure: str, title: str, upto: int) -> None:
@@ -81,8 +101,11 @@ def training(split: Split, settings: Settings) -> None:
     if not finished:
         st.rerun()
     early = history[-1].step < history[-1].steps and not run.failure
+    kept = check is [each for each in history if each.kept][-1]
     st.markdown(
-        f"At step {check.step:,}: training accuracy **{check.accuracy:.1%}**"
+        f"At step {check.step:,}"
+        + ", the last that did better on validation" * kept
+        + f": training accuracy **{check.accuracy:.1%}**"
         + f", validation **{check.validation_accuracy:.1%}**"
         * bool(np.isfinite(check.validation_accuracy))
         + "."
@@ -180,7 +203,7 @@ def against_knn(split: Split, linear: Settings, nearest: Settings) -> None:
         border="horizontal",
     )
     st.markdown(
-        f"Both learned from the same {len(split.train):,} images, as {linear.features}, and are "
-        "scored on the same validation images. k-NN's training only files the images away, so it "
+        f"{about(split)} "
+        "k-NN's training only files the images away, so it "
         "pays at every prediction and grows with the data. The linear classifier pays once."
     )

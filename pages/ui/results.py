@@ -101,7 +101,7 @@ def more_data(split: Split, settings: Settings, criterion: str) -> None:
     )
 
 
-def final_score(split: Split, settings: Settings, winner: Settings) -> None:
+def final_score(split: Split, settings: Settings) -> None:
     looks, key = _ledger(split).looks, (split.dataset.fingerprint, settings)
     st.markdown(
         f"**{controls.describe(settings)}**, trained on all {len(split.development):,} other "
@@ -125,8 +125,6 @@ def final_score(split: Split, settings: Settings, winner: Settings) -> None:
             "then score them once: only then is the score honest.",
             icon=":material/lock:",
         )
-    if settings != winner:
-        st.caption("These are the sidebar's settings, not the best ones above.")
     st.button(
         "Score on the test set",
         key=f"unseal-{key}",

@@ -1,15 +1,13 @@
 """What surrounds every page: navigation, the sidebar, and turning bad input into a message."""
 
-import threading
 from pathlib import Path
 
 import streamlit as st
 
 from core.errors import InputError
 from core.evaluation.splits import Split
-from core.model.warming import warm_up_all
 
-from . import cache, datasets, progress, sidebar
+from . import cache, datasets, housekeeping, progress, sidebar
 from .text import plain
 
 _HERE = Path(__file__).parent
@@ -39,11 +37,14 @@ def run(page: st.Page) -> None:
     st.html(_HERE / "app.css")
     try:
         st.session_state["choices"] = sidebar.show(page.title.lower())
+        st.session_state["navigated"] = (
+            st.session_state.setdefault("landing", page.title) != page.title
+        )
         page.run()
     except InputError as error:
         st.error(plain(str(error)), icon=":material/error:")
     finally:  # last, because compiling would slow the drawing of the first screen
-        _warm_up_in_background()
+        housekeeping.note_visitor()
 
 
 def choices() -> sidebar.Choices:
@@ -61,8 +62,3 @@ def load(chosen: sidebar.Choices) -> Split:
     dataset = datasets.load(chosen.source, chosen.reading)
     with progress.bar() as report:
         return cache.split(dataset, report)
-
-
-@st.cache_resource(show_spinner=False)
-def _warm_up_in_background() -> None:
-    threading.Thread(target=warm_up_all, daemon=True).start()

@@ -3,15 +3,19 @@
 from dataclasses import dataclass
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from core.data.source import Reading
+from core.evaluation.watching import PENALTIES, RATES
 from core.features import FEATURES, embedding
 from core.model.classifiers import goes_with
 from core.neighbors.metrics import DISTANCES
-from core.settings import Settings
+from core.neighbors.voting import WEIGHTINGS
+from core.settings import CLASSIFIERS, DEEPEST, Settings
 
 from . import controls, datasets
+from .text import plain
+
+PARTS = ("data", "features", "classifier", "nearest", "linear")
 
 
 @dataclass(frozen=True)
@@ -21,41 +25,65 @@ class Choices:
     settings: Settings
 
 
-def _features(place: DeltaGenerator) -> str:
-    features = place.selectbox(
+def _read_link() -> None:
+    """Take a typed link in any case and in the command line's words, and say what it can't have."""
+    known: dict[str, dict[str, object]] = {
+        "data": {name: name for name in datasets.offered()},
+        "features": {
+            spelling: name for name in FEATURES for spelling in (name, name.replace("+", " "))
+        },
+        "classifier": {
+            spelling: name for name, kind in CLASSIFIERS.items() for spelling in (name, kind.title)
+        },
+        "metric": {name: name for name in DISTANCES},
+        "k": {str(k): k for k in range(1, DEEPEST + 1)},
+        "weights": {name: name for name in WEIGHTINGS},
+        "rate": {spelling: rate for rate in RATES for spelling in (f"{rate:g}", str(rate))},
+        "penalty": {spelling: each for each in PENALTIES for spelling in (f"{each:g}", str(each))},
+    }
+    for key, options in known.items():
+        if (asked := st.query_params.get(key)) is not None:
+            values = {spelling.casefold(): value for spelling, value in options.items()}
+            if (value := options.get(asked, values.get(asked.casefold()))) is not None:
+                st.session_state[key] = value
+            else:
+                st.toast(
+                    plain(f"This link asks for {key} = {asked[:40]}, which is not on offer here."),
+                    duration="infinite",
+                )
+
+
+def hide(*parts: str) -> None:
+    controls.hide(*(f"sidebar-{part}" for part in parts))
+
+
+def show(page: str) -> Choices:
+    if not st.session_state.get("arrived"):
+        st.session_state["arrived"] = True
+        _read_link()
+    st.session_state["sidebar-top"] = st.sidebar.container()  # for a page's own controls
+    usual, places = (
+        Settings(),
+        {part: st.sidebar.container(key=f"sidebar-{part}") for part in PARTS},
+    )
+    with places["data"]:
+        source, reading = datasets.choose()
+    features = places["features"].selectbox(
         "Features", FEATURES, key="features", filter_mode=None, **controls.LINKED,
         help=controls.listing({name: each.meaning for name, each in FEATURES.items()}),
     )  # fmt: skip
     if FEATURES[features].deep and embedding.available():
-        place.caption("About ten images a second without a GPU, once. It resumes if you leave.")
-    return features
-
-
-def metrics_for(features: str) -> list[str]:
-    return [metric for metric in DISTANCES if goes_with(features, metric)]
-
-
-def show(page: str) -> Choices:
-    """The controls that don't matter to this page or classifier are folded away."""
-    usual, place = Settings(), st.sidebar
-    if page == "regions":  # it has its own points, and draws the classifier's controls itself
-        st.session_state["sidebar-top"] = place.container()
-        with (folded := place.expander("Image dataset")):
-            source, reading = datasets.choose()
-            return Choices(source, reading, Settings(_features(folded)))
-    with place:
-        source, reading = datasets.choose()
-    features, classifier = _features(place), controls.classifier(place, usual)
-    nearest, linear = (
-        (place.container(), place.expander("Linear settings"))
-        if page != "linear" and classifier == "knn"
-        else (place.container(), place.expander("k-NN settings"))[::-1]
-    )
+        places["features"].caption(
+            "About ten images a second without a GPU, once. It resumes if you leave."
+        )
+    classifier = controls.classifier(places["classifier"], usual)
+    metrics = [metric for metric in DISTANCES if goes_with(features, metric)]
     vote = (
-        controls.metric(nearest, usual, metrics_for(features)),
-        controls.k(nearest, usual),
-        controls.weights(nearest, usual),
+        controls.metric(places["nearest"], usual, metrics),
+        controls.k(places["nearest"], usual),
+        controls.weights(places["nearest"], usual),
     )
-    return Choices(
-        source, reading, Settings(features, *vote, classifier, *controls.training(linear, usual))
-    )
+    training = controls.training(places["linear"], usual)
+    if page != "linear":
+        hide("linear" if classifier == "knn" else "nearest")
+    return Choices(source, reading, Settings(features, *vote, classifier, *training))

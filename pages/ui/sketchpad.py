@@ -89,12 +89,11 @@ class Board:
 
 def _generated(shape: str) -> Points:
     classes = st.segmented_control(
-        "Classes",
+        "Classes (or the shape's usual number)",
         range(2, 7),
         key="groups",
         width="stretch",
         **KEPT,
-        help="With none chosen, the shape has its usual number.",
     )
     count = st.slider("Points", 20, 1000, 200, 10, key="points", **KEPT)
     noise = st.slider("Noise", 0.0, 0.4, 0.12, 0.01, key="noise", **KEPT)
@@ -118,10 +117,7 @@ def _of_images(choices: sidebar.Choices, place: Any) -> Points:
         f"projected-{split.dataset.fingerprint}", max_selections=6,
     )  # fmt: skip
     place.caption(
-        plain(
-            f"{split.dataset.name} as {choices.settings.features}, by PCA. Choose others under "
-            "Image dataset."
-        )
+        plain(f"{split.dataset.name} as {choices.settings.features}, by PCA. Choose others below.")
     )
     with progress.bar() as report:
         return Points.of_images(split, choices.settings.features, classes, report)
@@ -136,6 +132,7 @@ def board(choices: sidebar.Choices) -> Board:
             key="shape", **KEPT,
         )  # fmt: skip
         points = _generated(shape) if shape in SHAPES else _from_file() if shape == _CSV else None
+    sidebar.hide(*sidebar.PARTS[2 * (shape == _IMAGES) :])
     points = _of_images(choices, place) if shape == _IMAGES else points
     angle = place.slider(
         "Rotate",

@@ -1,18 +1,30 @@
-"""The Tune page's controls, and the bar that shows its progress and then its winner."""
+"""The Tune page's sweep: its controls, its curves, its progress and its winner."""
 
+import itertools
 from collections.abc import Sequence
 
 import streamlit as st
 
 from core.evaluation.leaderboard import Leaderboard
-from core.evaluation.splits import HOLD_OUT, LEAVE_ONE_OUT
-from core.evaluation.tuning import USUAL_METRICS, Plan, Validation, share_done
+from core.evaluation.splits import HOLD_OUT, LEAVE_ONE_OUT, Split, method_name
+from core.evaluation.tuning import (
+    USUAL_METRICS,
+    Plan,
+    Validation,
+    run,
+    share_done,
+    training_sweep,
+    validation,
+)
 from core.features import FEATURES
+from core.memo import memoised
 from core.neighbors.metrics import DISTANCES
+from core.progress import Progress, quiet
 from core.settings import Settings
 
-from . import cache
+from . import cache, charts, progress
 from .controls import KEPT, adopt_button, describe, metric_title
+from .text import plain
 
 _FOLDS = {
     "Auto": None,
@@ -56,8 +68,8 @@ def controls(chosen: str) -> tuple[Plan, int, bool]:
         st.info("Choose at least one distance.")
         st.stop()
     plan = Plan(
-        [name for name in FEATURES if name in (*features, chosen)],
-        [name for name in DISTANCES if name in metrics],
+        tuple(name for name in FEATURES if name in (*features, chosen)),
+        tuple(name for name in DISTANCES if name in metrics),
         folds=_FOLDS[method],
         criterion=_CRITERIA[criterion],
     )
@@ -77,7 +89,7 @@ def _winner(board: Leaderboard, settings: Settings) -> None:
     adopt_button(best.settings, settings)
 
 
-def status(
+def _status(
     board: Leaderboard | None, sweeps: Sequence[Validation], request: object, settings: Settings
 ) -> bool:
     """Show the finished board's winner, or else the progress. Returns whether to go on sweeping."""
@@ -100,3 +112,66 @@ def status(
             args=({"stopped": None if stopped else request},),
         )
     return not stopped
+
+
+def _caption(split: Split, plan: Plan, board: Leaderboard, weights: str, overlay: bool) -> None:
+    spread = charts.has_spread(board)
+    band = "one standard deviation over the folds" if spread else "a 95% confidence interval"
+    st.caption(
+        f"k-NN on {plain(split.dataset.name)} as {' and '.join(plan.features)}, "
+        f"{method_name(plan.folds_for(split))}, {weights} votes. A band is {band}. "
+        + "Dashed lines score images that the model has learned from: at k = 1 each finds itself. "
+        * overlay
+        + "The best is chosen among both kinds of vote."
+    )
+
+
+@memoised
+def _finished_board(split: Split, plan: Plan, ks: range) -> Leaderboard:
+    return _board(split, plan, _sweeps(split, plan, quiet), ks, plan.weightings)
+
+
+def _sweeps(split: Split, plan: Plan, report: Progress) -> list[Validation]:
+    return [
+        validation(split, each, plan.folds_for(split), cache.MAX_K, report)
+        for each in plan.candidates()
+    ]
+
+
+def _board(
+    split: Split, plan: Plan, sweeps: list[Validation], ks: range, weightings: Sequence[str]
+) -> Leaderboard:
+    return Leaderboard(sweeps, split.groups(), ks, weightings, plan.criterion_for(split))
+
+
+def sweep(
+    split: Split, plan: Plan, max_k: int, overlay: bool, settings: Settings
+) -> Leaderboard | None:
+    """Draw the curves as they stand, take a step, and rerun. Returns the board once it is final."""
+    with progress.bar() as report:
+        sweeps = _sweeps(split, plan, report)
+        seen = [training_sweep(split, each.settings, cache.MAX_K) for each in sweeps if overlay]
+    st.session_state["held"] = sweeps + seen  # so that a full cache can't take them away half done
+    if fresh := [each for each in sweeps if not each.done]:
+        with st.spinner("Starting…"):
+            for each in fresh:  # a first step is brief, and spares drawing an empty chart
+                each.advance()
+    ks, finished = (
+        range(1, min(max_k, sweeps[0].max_k) + 1),
+        all(each.finished for each in sweeps + seen),
+    )
+    board = (
+        _finished_board(split, plan, ks)
+        if finished
+        else _board(split, plan, sweeps, ks, plan.weightings)
+    )
+    training = _board(split, plan, seen, ks, [settings.weights]) if seen else None
+    running = _status(
+        board if finished else None, sweeps + seen, (split.fingerprint, plan), settings
+    )
+    charts.show(charts.score_curves(board, settings.weights, training), "curves")
+    _caption(split, plan, board, settings.weights, overlay)
+    if running:
+        list(itertools.islice(run(sweeps + seen), len(sweeps)))
+        st.rerun()
+    return board if finished else None

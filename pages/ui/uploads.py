@@ -9,12 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.data.files import File, file_in_memory, is_clutter
+from core.errors import InputError
 from core.evaluation.splits import Split
 from core.model.batch import pictures_among
 
-from . import cache, component, gallery, progress
+from . import cache, component, controls, gallery, progress
+from .text import plain
 
 _EXAMPLES = 12
 _PNG = "data:image/png;base64,"
@@ -24,6 +27,7 @@ class Given(NamedTuple):
     key: Hashable  # changes when the pictures do
     files: list[File]
     truth: str = ""  # an example's label
+    uploaded: bool = False
 
 
 def _from_the_visitor() -> None:
@@ -32,28 +36,37 @@ def _from_the_visitor() -> None:
 
 def _uploaded() -> Given:
     whole = st.session_state.get("whole-folder", False)
-    uploads = st.file_uploader(
+    uploads = controls.uploader(
         "Pictures, or a zip of them", accept_multiple_files="directory" if whole else True,
         key=f"pictures-{whole}", on_change=_from_the_visitor,
     )  # fmt: skip
     st.toggle("A whole folder", key="whole-folder")
 
-    def listed() -> list[File]:
+    def listed() -> tuple[list[File], list[str]]:
         files = [file_in_memory(each.name, each.getvalue()) for each in uploads]
+        groups = (
+            [[file for file in files if not is_clutter(file.path)]]
+            if whole
+            else [[file] for file in files]
+        )
+        pictures, faults = [], []
         with progress.bar() as report:
-            if whole:
-                return pictures_among(
-                    "The folder", [f for f in files if not is_clutter(f.path)], report
-                )
-            return [
-                picture for file in files for picture in pictures_among(file.path, [file], report)
-            ]
+            for group in filter(None, groups):
+                try:
+                    pictures += pictures_among(
+                        "The folder" if whole else group[0].path, group, report
+                    )
+                except InputError as error:  # one broken archive doesn't hold up the rest
+                    faults.append(str(error))
+        return pictures, faults
 
     key = tuple(upload.file_id for upload in uploads)
-    files = cache.own("files", key, listed)
-    if uploads and not files:
+    files, faults = cache.own("files", key, listed)
+    for fault in faults:
+        st.error(plain(fault), icon=":material/broken_image:")
+    if uploads and not files and not faults:
         st.warning("There are no pictures in that.")
-    return Given(key, files)
+    return Given(key, files, uploaded=True)
 
 
 def _single(name: str, content: bytes) -> Given:
@@ -85,7 +98,7 @@ def _example(split: Split, active: bool) -> Given:
     rows = np.roll(order, -turn * _EXAMPLES)[:_EXAMPLES].tolist()
     row = state["example-row"] if state.get("example-row") in rows else rows[0]
     tiles = [tile | {"caption": ""} for tile in gallery.dataset_tiles(dataset, rows)]
-    st.caption("Or click a held-out image, which the model has never seen.")
+    st.caption("Or click one from the test set. The model has never seen them: don't tune on them.")
     gallery.show(
         tiles,
         "examples",
@@ -105,19 +118,25 @@ def _example(split: Split, active: bool) -> Given:
     return Given((dataset.fingerprint, row), [file], dataset.classes[dataset.labels[row]])
 
 
-def choose(split: Split | None) -> Given:
-    """The visitor's pictures, or a held-out example if there are none or one was clicked last."""
-    mine, examples = st.columns(2, gap="large")
+def choose(split: Split | None) -> tuple[Given, DeltaGenerator]:
+    """The visitor's pictures or a held-out example, whichever came last, and where answers go."""
+    ways = {"Upload": _uploaded, "Draw": _drawn, "Camera": _photographed}
+    uploading = st.session_state.get("input", st.query_params.get("input")) not in (
+        "Draw",
+        "Camera",
+    )
+    mine, beside = st.columns(2 if uploading else [1, 2], gap="medium")
     with mine:
-        ways = {"Upload": _uploaded, "Draw": _drawn, "Camera": _photographed}
         way = st.segmented_control(
             "Your picture", ways, default="Upload", required=True, key="input", bind="query-params",
             on_change=_from_the_visitor, label_visibility="collapsed",
         )  # fmt: skip
         given = ways[way]()
-    if split is None or not len(split.test):
-        return given
-    active = st.session_state.get("from-example") or (not given.key and way == "Upload")
-    with examples:
-        example = _example(split, bool(active))
-    return example if active else given
+    if not uploading:
+        return given, beside
+    if split is not None and len(split.test):
+        active = bool(st.session_state.get("from-example") or not given.key)
+        with beside:
+            example = _example(split, active)
+        given = example if active else given
+    return given, st.container()

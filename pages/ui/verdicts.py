@@ -83,7 +83,7 @@ def _reasons(model: Model, extracted: np.ndarray, findings: Findings, place: int
                 neighbors[: min(max(k, 5), _VOTERS)], votes, values, strict=False
             )
         ]
-        gallery.show(tiles, f"voters-{place}", 56)
+        gallery.show(tiles, f"voters-{place}", 50)
 
 
 def _table(files: list[File], predictions: list[Prediction]) -> None:
@@ -91,7 +91,7 @@ def _table(files: list[File], predictions: list[Prediction]) -> None:
     st.dataframe(
         {
             "File": paths,
-            "Label": [
+            "Answer": [
                 f"unfamiliar ({each.label}?)" if each.unfamiliar else each.label
                 for each in predictions
             ],
@@ -125,7 +125,7 @@ def show(model: Model, identity: object, given: Given) -> None:
     )
     if len(predictions) > 1:
         _table(batch.files, predictions)
-    if not given.truth:
+    if given.uploaded:
         paths = [file.path for file in batch.files]
         panels.download(
             "Predictions (CSV)", lambda: predictions_csv(paths, predictions), "predictions.csv"
@@ -139,11 +139,12 @@ def show(model: Model, identity: object, given: Given) -> None:
     for place, tiles in zip(places, steps, strict=True):
         with st.container(border=True):
             panels.strong(batch.files[place].path + f", labelled {given.truth}" * bool(given.truth))
-            verdict, seen, reasons = st.columns([3, 5, 4], gap="medium")
+            grid = st.grid(3, min_column_width=290)
+            verdict, seen, reasons = (grid.container() for _ in range(3))
             with verdict:
                 panels.verdict(model.classes, predictions[place], shares[place], model.settings)
             with seen:
                 st.caption("From the picture to the model")
-                gallery.show(tiles, f"given-{place}", 68)
+                gallery.show(tiles, f"given-{place}", 62)
             with reasons:
                 _reasons(model, batch.extracted[place], findings, place)

@@ -9,7 +9,7 @@ from tests.making import ROOT
 def open_page(monkeypatch):
     """Open a page in a new session, as a link with these query parameters would."""
     st.cache_resource.clear()
-    monkeypatch.setattr("pages.ui.shell.warm_up_all", lambda: None)
+    monkeypatch.setattr("pages.ui.housekeeping.note_visitor", lambda: None)
 
     def visit(page="explore", **link):
         app = AppTest.from_file(ROOT / "dashboard.py", default_timeout=180)

@@ -40,6 +40,19 @@ def test_a_link_cannot_name_a_path_or_break_the_settings(open_page, digits, tmp_
     folder = write_idx(tmp_path, digits.images[:20], digits.labels[:20])
     app = open_page(data=str(folder), metric="l9", k="-4")
     assert choices(app) == ["mnist-sample", "l2", 3, "uniform"]
+    assert len(app.toast) == 3
+
+
+def test_a_typed_link_may_use_the_commands_words(open_page):
+    app = open_page(
+        data="Fashion-MNIST-sample", metric="l1", classifier="svm", features="hog color"
+    )
+    assert [app.session_state[key] for key in ("data", "metric", "classifier", "features")] == [
+        "fashion-mnist-sample",
+        "l1",
+        "svm",
+        "hog+color",
+    ]
 
 
 def test_the_winner_is_the_commands_and_can_be_adopted(open_page, command):
@@ -69,7 +82,10 @@ def test_changing_k_or_the_votes_never_searches_again(open_page, page, digits, m
 
 def test_predict_labels_pictures_and_names_a_file_that_is_none(open_page, digits):
     app, seven = open_page("predict"), digits.images[np.flatnonzero(digits.labels == 7)[0]]
-    upload(app, ("notes.png", b"words"), ("<b>7</b>.png", encoded(on_paper(seven))))
+    upload(
+        app, ("notes.png", b"words"), ("bad.zip", b"PK"), ("<b>7</b>.png", encoded(on_paper(seven)))
+    )
+    assert "bad.zip is damaged" in words(app)
     assert "notes.png: This is not an image" in words(app)
     assert '<div class="verdict">7</div>' in html(app)
     assert "&lt;b&gt;7&lt;/b&gt;.png" in html(app)
@@ -78,14 +94,15 @@ def test_predict_labels_pictures_and_names_a_file_that_is_none(open_page, digits
 def test_many_pictures_get_a_table(open_page, digits):
     app = open_page("predict", k="1")
     upload(app, *[(f"{i}.png", encoded(digits.images[i])) for i in range(13)])
-    assert app.dataframe[0].value["Label"].tolist() == [str(label) for label in digits.labels[:13]]
+    assert app.dataframe[0].value["Answer"].tolist() == [str(label) for label in digits.labels[:13]]
 
 
 def test_k_above_the_points_gets_a_message_and_the_session_carries_on(open_page):
-    app = open_page("regions", k="50")
+    app = open_page("regions")
+    app.slider(key="left_k").set_value(50)
     app.slider(key="points").set_value(20).run()
     assert "k = 50 is above the training size: there are 15" in words(app)
-    assert not app.slider(key="k").set_value(15).run().error
+    assert not app.slider(key="left_k").set_value(15).run().error
 
 
 @pytest.mark.parametrize("page", PAGES)
@@ -148,12 +165,12 @@ def test_the_page_the_command_and_a_reloaded_file_agree(open_page, command, digi
     app = open_page("predict")
     upload(app, ("in.zip", zipped(photos | {"blank.png": shade(200)})))
     shown = app.dataframe[0].value
-    assert shown["Label"].tolist()[:8] == [each["label"] for each in results[:8]]
-    assert shown["Label"].tolist()[8].startswith("unfamiliar")
+    assert shown["Answer"].tolist()[:8] == [each["label"] for each in results[:8]]
+    assert shown["Answer"].tolist()[8].startswith("unfamiliar")
     assert shown["Confidence"].tolist()[:8] == [
         Prediction(each["label"], each["confidence"], False, "").percent for each in results[:8]
     ]
-    app.segmented_control(key="model").set_value("A model file").run()
+    app.segmented_control(key="model").set_value("A file").run()
     upload(app, ("model", b"no model"))
     assert "not a Nearsight model" in words(app)
     upload(app, ("model", (tmp_path / "model").read_bytes()))
@@ -164,9 +181,7 @@ def test_predict_follows_the_sidebar_once_it_is_changed(open_page):
     app = open_page("predict")
     assert "deskewed, Deformation" in words(app)
     assert "pixels, SVM" in words(app.segmented_control(key="classifier").set_value("svm").run())
-    assert "deskewed" in words(
-        app.segmented_control(key="model").set_value("Recommended model").run()
-    )
+    assert "deskewed" in words(app.segmented_control(key="model").set_value("Recommended").run())
 
 
 def test_the_linear_grids_winner_can_be_adopted(open_page):
@@ -186,4 +201,5 @@ def test_a_lesson_sets_up_the_playground(open_page, lesson):
     app = open_page("regions").pills(key="lesson").set_value(lesson).run()
     assert not app.exception
     assert not app.error
+    assert choices(app) == ["mnist-sample", "l2", 3, "uniform"]
     assert {name: app.session_state[name] for name in LESSONS[lesson][1]} == LESSONS[lesson][1]

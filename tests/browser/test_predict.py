@@ -51,6 +51,7 @@ def test_an_example_the_camera_and_a_downloaded_model(serve, page, expect, digit
     [prediction] = load_model(download.value.path()).predict(encoded(on_paper(digits.images[row])))
     assert prediction.label == str(digits.labels[row])
     page.get_by_role("radio", name="Camera").click()
+    page.wait_for_function("document.querySelector('video')?.currentTime > 0.5")
     page.get_by_role("button", name="Take Photo").click()  # of Chromium's test pattern
     expect(page.get_by_text("Your photo")).to_be_visible()
     expect(page.locator(".verdict")).to_have_count(1)

@@ -5,13 +5,17 @@ import pytest
 
 from core.playground.points import EXTENT
 
-FOUR = b"x,y,label,split\n-1,1,<b>up</b>,train\n-0.8,0.9,<b>up</b>,train\n1,-1,down,train\n0.9,-0.8,down,train"
+FOUR = b"""x,y,label,split
+-1,1,<b>up</b>,train
+-0.8,0.9,<b>up</b>,train
+1,-1,down,train
+0.9,-0.8,down,train"""
 
 
 @pytest.fixture
 def plane(serve, page, expect):
     """The left plot on four points, and a function from the plane to the screen."""
-    page.goto(f"{serve()}/regions?shape=CSV+file&k=1&right_k=3&metric=L1")
+    page.goto(f"{serve()}/regions?shape=CSV+file&left_k=1&right_k=3&left_metric=L1")
     page.locator("input[type=file]").set_input_files(
         {"name": "four.csv", "mimeType": "text/csv", "buffer": FOUR}
     )
@@ -83,12 +87,22 @@ def test_points_are_added_relabelled_and_deleted(page, expect, plane):
 def test_a_lessons_link_reproduces_it_and_training_plays(serve, page, expect):
     page.goto(f"{serve()}/regions")
     page.get_by_role("radio", name="Quadrants").click()
-    expect(page.get_by_text(re.compile("xy, step 300: training 9"))).to_be_visible()
+    expect(page.get_by_text(re.compile("Training 9.* at step 300"))).to_be_visible()
     expect(page).to_have_url(re.compile("right_lifts=xy"))
     drawn = page.locator(".st-key-plane-right .map").get_attribute("href")
     page.reload()
     expect(page.locator(".st-key-plane-right .map")).to_have_attribute("href", drawn)
+    expect(page.get_by_text("No line parts opposite quadrants")).to_be_visible()
+    page.goto(page.url.split("?")[0] + "?lesson=Quadrants")
+    expect(page.locator(".st-key-plane-right .map")).to_have_attribute("href", drawn)
     page.get_by_role("button", name="Step").click()
-    expect(page.get_by_text("xy, step 1:")).to_be_visible()
+    expect(page.get_by_text(re.compile("at step 1$")).last).to_be_visible()
     page.get_by_role("button", name="Play").click()
-    expect(page.get_by_text("xy, step 300:")).to_be_visible()
+    expect(page.get_by_text("at step 300").last).to_be_visible()
+
+
+def test_a_links_model_is_the_left_one(serve, page, expect):
+    page.goto(f"{serve()}/regions?k=7&metric=L1")
+    expect(page.locator(".st-key-plane-left .plane")).to_have_attribute(
+        "aria-label", "L1, k = 7, uniform votes"
+    )

@@ -19,7 +19,6 @@ def test_a_deep_link_on_a_fresh_server_through_all_pages(serve, page, expect, di
     expect(page).to_have_url(re.compile("metric=Cosine"))
 
     page.get_by_role("link", name="Regions").click()
-    expect(page.get_by_text("Cosine, k = 4")).to_be_visible()
     expect(page.locator(".st-key-plane-left .plane .dot")).to_have_count(200)
 
     page.get_by_role("link", name="Explore").click()
@@ -63,6 +62,26 @@ def test_a_sweep_is_drawn_while_it_runs_and_can_be_stopped_and_resumed(
     expect(page.get_by_text(re.compile("Stopped: .* of 24,000"))).to_be_visible()
     page.get_by_role("button", name="Resume").click()
     expect(page.get_by_text("Best:")).to_be_visible()
+
+
+def test_the_address_keeps_the_settings_through_every_page(serve, page, expect):
+    page.goto(f"{serve()}/regions?k=7&metric=L1&rate=1&right_k=9&right_weights=distance")
+    for name in "Linear", "Predict", "Limits", "Tune", "Explore", "Regions":
+        page.get_by_role("link", name=name).click()
+        expect(
+            page.get_by_role("heading", name=name.replace("Explore", "Nearsight"), exact=True)
+        ).to_be_visible()
+        expect(page.locator("[data-test-script-state=notRunning]")).to_be_visible()
+        for part in "k=7", "metric=L1", "rate=1":
+            expect(page).to_have_url(re.compile(f"[?&]{part}"))
+    expect(page).to_have_url(re.compile("(?=.*right_k=9)(?=.*right_weights=distance)"))
+    page.get_by_role("link", name="Predict").click()
+    page.get_by_role("radio", name="Recommended").click()
+    expect(page).to_have_url(re.compile("model=Recommended"))
+    page.reload()
+    page.get_by_role("button", name="Final score").click()
+    page.get_by_role("button", name="Score on the test set").click()
+    expect(page.get_by_text("989 of 1,000")).to_be_visible()
 
 
 def test_a_phone_needs_no_sideways_scrolling(serve, page, expect):

@@ -80,11 +80,7 @@ def test_a_metric_and_k_without_features_mean_pixels(command):
         result(command, "evaluate", "mnist-sample", "--metric", "cosine", "--k", 4)["correct"]
         == 949
     )
-    assert chosen(result(command, "evaluate", "mnist-sample", "--features", "pixels")) == [
-        "pixels",
-        "deformation",
-        1,
-    ]
+    assert result(command, "evaluate", "mnist-sample", "--k", 4)["features"] == "deskewed"
     assert (
         result(command, "evaluate", "mnist-sample", "--features", "hog")["metric"] != "deformation"
     )

@@ -62,13 +62,29 @@ def test_digits_as_people_bring_them(digits, model, style):
     assert np.mean(good) > 0.85
 
 
-def test_a_product_on_white():
+@pytest.mark.parametrize("margin", [0, 10, 100])
+def test_bold_print_is_not_mistaken_for_its_holes(model, margin):
+    assert (
+        right(model, [photographing.printed(text, margin, stroke=9) for text in "068"], "068") == 3
+    )
+
+
+def test_two_figures_are_not_read_as_one(model):
+    assert (
+        unfamiliar(model, [photographing.printed(text, 60) for text in ("1  2", "40", "7   3")])
+        == 1
+    )
+
+
+@pytest.mark.parametrize("facing", [1, -1])
+def test_a_product_on_white(facing):
     fashion = load_dataset("fashion-mnist-sample")
     model, light = default_model(fashion), np.linspace(0.9, 1, 276)
     photos = [
-        (np.pad(255 - image, 9, constant_values=255).repeat(6, 0).repeat(6, 1) * light).astype(
-            np.uint8
-        )
+        (
+            np.pad(255 - image[:, ::facing], 9, constant_values=255).repeat(6, 0).repeat(6, 1)
+            * light
+        ).astype(np.uint8)
         for image in fashion.images[-100:]
     ]
     assert right(model, photos, np.take(fashion.classes, fashion.labels[-100:])) > 65

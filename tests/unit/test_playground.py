@@ -116,6 +116,11 @@ def read(text, encoding="utf-8"):
         "X;Y;Label\r\n1,5;20;cat\r\n\r\n-3;40;dog\r\n;;\r\n7;10;Cat\r\n",
         "My points, 2026\n\nlabel\ty\tx\ncat\t20\t1.5\ndog\t40\t−3\ncat\t10\t7",
         ",width,height,species\n0,1.5,20,cat\n1,-3,40,dog\n2,7,10,cat",
+        ",0,1,label\n0,1.5,20,cat\n1,-3,40,dog\n2,7,10,cat",
+        "2019,2020,region\n1.5,20,cat\n-3,40,dog\n7,10,cat",
+        "id,x,y,label\n#0,1.5,20,cat\n#1,-3,40,dog\n#2,7,10,cat",
+        "# made 12 March 2024\n# x y label\n1.5 20 cat\n# more\n-3 40 dog\n7 10 cat",
+        '"a" "b" "kind"\n"1" 1.5 20 "cat"\n"2" -3 40 "dog"\n"3" 7 10 "cat"',
         "cat 1.5 20\ndog -3 4e1\ncat 7 10",
         '"x", "y", "label", note\n"1,5", 20, cat, a\n-3, 40, dog,\n7, 10, cat, b',
     ],
@@ -137,6 +142,9 @@ def test_a_csv_as_people_save_it(text, encoding):
         ("1,2,a\n3,4,a", "has 1: a"),
         ("x,y,label\n1,,a\n1,2,a\n3,4,b", "Row 2"),
         ("1,2,a\n3,nan,b", "Row 2"),
+        ("x,y,label\n#REF!,2,a\n1,2,a\n3,4,b", "Row 2"),
+        ('0.5,2,a\n"1,200",4,b', "thousands"),
+        ('950,2,a\n"1,200",4,b', "thousands"),
         ("1,2,3,a\n3,4,5,b", "Name three"),
         ("\n".join(f"1,2,{i}" for i in range(7)), "2 to 6"),
         ("1,2,a\n" * 5001, "limit of 5,000"),
@@ -155,3 +163,17 @@ def test_downloaded_points_come_back(points):
     np.testing.assert_allclose(again.table(), points.table(), atol=1e-9)
     assert again.names == points.names
     assert b",=" not in points_csv(points)
+
+
+@pytest.mark.parametrize("number", ["1,200.5", "1.200,5", "1\xa0200,5", "1'200.5"])
+def test_thousands_and_a_minus_sign_in_plain_utf_8(number):
+    points = read(f"x;y;label\n{number};20;cat\n−3;40;dog\n")
+    np.testing.assert_allclose(
+        points.places * points.unit + points.origin, [[1200.5, 20], [-3, 40]]
+    )
+
+
+@pytest.mark.parametrize("header", ["", "cluster,a,b\n", "0,1,2\n"])
+def test_an_unnamed_label_is_the_column_with_few_values(header):
+    points = read(header + "".join(f"{i % 2},{i / 10},{-i / 10}\n" for i in range(12)))
+    assert (points.labels.tolist(), points.places[-1].tolist()) == ([0, 1] * 6, [1.1, -1.1])

@@ -8,17 +8,21 @@ import numpy as np
 from PIL import Image
 
 from ...errors import InputError
+from ...memory import require_room
 from ..dataset import PART_NAMES, Dataset
 from ..images import opaque
 
 MAX_BYTES = 32 * 2**30  # of a dataset's pixels
 
 
-def check_size(count: int, what: str) -> None:
+def check_size(count: int, what: str, images: int = 0, in_memory: bool = True) -> None:
+    """Refuse `count` bytes if they are too many. `images` is how many they make up, if known."""
     if count > MAX_BYTES:
         raise InputError(
             f"{what} would take {count >> 30:,} GiB, over the limit of {MAX_BYTES >> 30} GiB."
         )
+    if in_memory and count:
+        require_room(what, *((images, count / images) if images else (count // 10**6, 1e6, "MB")))
 
 
 def in_natural_order(names: Iterable[str]) -> tuple[str, ...]:

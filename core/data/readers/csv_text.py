@@ -12,6 +12,7 @@ from ..files import File
 from .parts import words_in
 
 MAX_TABLE_BYTES = 2**31
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 SEPARATORS = ",;\t| "
 
 # From the surest word to the least sure.
@@ -39,9 +40,9 @@ def lines_of(file: File) -> list[str]:
         raise InputError(
             f"{file.path} is over the limit of {MAX_TABLE_BYTES >> 30} GiB for a table."
         )
-    text = charset_normalizer.from_bytes(
-        file.read(), cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1
-    ).best()
+    matches = charset_normalizer.from_bytes(file.read(), cp_isolation=_ENCODINGS, threshold=1)
+    # Nearly any bytes pass for cp1252, and in a short file it may even look the likelier.
+    text = min(matches, key=lambda match: match.encoding == "cp1252", default=None)
     if text is None:
         raise InputError(f"{file.path} is not text in a known encoding. Save it as CSV UTF-8.")
     return str(text).splitlines(keepends=True)

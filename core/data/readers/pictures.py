@@ -105,7 +105,7 @@ def read(source: Source) -> Dataset | None:
 def _decoded(source: Source, labelled: list[Labelled], skipped: list[Skipped]) -> Dataset:
     files = [item.file for item in labelled]
     form = suitable_form(files, source.reading)
-    check_size(len(files) * math.prod(form.shape), f"{len(files):,} images of {form}")
+    check_size(len(files) * math.prod(form.shape), f"{len(files):,} images of {form}", len(files))
     images, frames = (np.empty((len(files), *shape), np.uint8) for shape in (form.shape, FRAME))
     kept: list[Labelled] = []
     results: list[Decoded] = []

@@ -119,7 +119,7 @@ def read(source: Source) -> Dataset | None:
         for tar in tars
     ]
     total = sum(map(len, wanted))
-    check_size(total * int(np.prod(form.shape)), f"{total:,} images of {form}")
+    check_size(total * int(np.prod(form.shape)), f"{total:,} images of {form}", in_memory=False)
     facts, paths, skipped = np.zeros((total, 4), np.int64), list[str](), []
     with tempfile.TemporaryFile(dir=scratch_folder()) as pixels:
         for tar, labels, part in zip(tars, wanted, (TRAIN, TEST), strict=False):

@@ -1,0 +1,75 @@
+import gc
+import threading
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from core.evaluation.fitting import fitted
+from core.evaluation.splits import Split
+from core.memo import SHARED, Memo, bytes_held, memoised
+from core.settings import Settings
+
+
+def test_threads_share_one_piece_of_work_and_can_do_others_meanwhile():
+    memo, release, calls = Memo(), threading.Event(), []
+
+    def work():
+        calls.append(release.wait(30))
+        return object()
+
+    with ThreadPoolExecutor(8) as pool:
+        waiting = [pool.submit(memo.get, "slow", work) for _ in range(8)]
+        assert memo.get("quick", lambda: 1) == 1
+        release.set()
+    assert (calls, len({id(each.result()) for each in waiting})) == ([True], 1)
+
+
+def test_abandoned_work_is_taken_over():
+    memo = Memo()
+    with pytest.raises(ZeroDivisionError):
+        memo.get("key", lambda: 1 / 0)
+    assert memo.get("key", lambda: 2) == 2
+
+
+def test_the_least_recently_used_goes_unless_somebody_holds_it():
+    memo = Memo()
+    arrays = [weakref.ref(memo.get(0, lambda: np.empty(10**7, np.uint8)))]
+    held = memo.get("held", lambda: np.empty(10**7, np.uint8))
+    for key in range(1, 30):
+        arrays.append(weakref.ref(memo.get(key, lambda: np.empty(10**7, np.uint8))))
+        memo.get(0, None)
+    alive = [key for key, array in enumerate(arrays) if array() is not None]
+    assert (alive[:2], alive[-1], len(alive) < 8) == ([0, 31 - len(alive)], 29, True)
+    assert memo.get("held", None) is held
+
+
+def test_a_models_size_counts_its_index_but_no_mapped_file(digits):
+    model = fitted(Split(digits), Settings("pixels", "deformation"))
+    assert bytes_held(model) < 2e5
+    model.classifier.index.prepare()
+    assert 4000 * 2 * 784 < bytes_held(model) < 4000 * 6 * 784
+
+
+def test_keys_go_by_all_of_the_content(digits):
+    total = memoised(lambda dataset, array: int(dataset.images.sum() + array.sum()))
+    images, zeros = digits.images.copy(), np.zeros(10**6, np.uint8)
+    images[1234, 0, 0] += 1
+    first = total(digits, zeros)
+    zeros[765_432] = 2
+    assert [total(replace(digits, images=images), 0 * zeros), total(digits, zeros)] == [
+        first + 1,
+        first + 2,
+    ]
+
+
+def test_what_comes_of_an_upload_is_not_shared_and_goes_with_it(digits):
+    mine, theirs = (Split(replace(digits, uploaded=True, entry=None)) for _ in range(2))
+    classifier = weakref.ref(fitted(mine, Settings()).classifier)
+    assert fitted(mine, Settings(k=9)).classifier is classifier()
+    assert fitted(theirs, Settings()).classifier is not classifier()
+    del mine
+    gc.collect()
+    assert (classifier(), SHARED.size) == (None, 0)
