@@ -17,16 +17,24 @@ from playwright.sync_api import Browser, Page, sync_playwright
 from .common import header, row, seconds, source
 from .serving import server
 
-# The browser's own clock, from the last key or button to the frame after the script has ended.
+# The browser's own clock, from the last key or button until it has drawn the server's last message.
 _CLOCK = """
 for (const kind of ["pointerup", "keydown"])
   addEventListener(kind, () => { window.began = performance.now(); window.ended = 0; }, true);
-new MutationObserver(([{ target }]) => {
-  window.ended = 0;
-  if (target.dataset.testScriptState === "notRunning")
-    requestAnimationFrame(() => setTimeout(() => { window.ended = performance.now(); }));
-}).observe(document, { subtree: true, attributeFilter: ["data-test-script-state"] });
+window.WebSocket = class extends WebSocket {
+  constructor(...given) {
+    super(...given);
+    this.addEventListener("message", () => {
+      const turn = (window.turn = {});
+      const end = () => { if (window.turn === turn) window.ended = performance.now(); };
+      window.ended = 0;
+      requestAnimationFrame(() => requestIdleCallback(end));
+    });
+  }
+};
 """
+_STILL = """window.ended && performance.now() - window.ended > 450
+  && document.querySelector("[data-test-script-state=notRunning]")"""
 EXPERIMENTS = {
     "Semantic gap": ".st-key-gap img",
     "Challenges": ".st-key-changed-C img",
@@ -43,7 +51,7 @@ PAGES = ("Tune", "Linear", "Features", "Predict")
 def _visit(browser: Browser, address: str) -> Iterator[Page]:
     with browser.new_context(viewport={"width": 1366, "height": 1000}) as context:
         page = context.new_page()
-        page.set_default_timeout(600_000)
+        page.set_default_timeout(180_000)
         page.add_init_script(_CLOCK)
         page.goto(f"http://{address}")
         yield page
@@ -51,11 +59,11 @@ def _visit(browser: Browser, address: str) -> Iterator[Page]:
 
 def _settle(page: Page) -> float:
     """Wait until the page has been still for a while. Returns the time since the last action."""
-    page.wait_for_function("window.ended && performance.now() - window.ended > 700", polling=100)
+    page.wait_for_function(_STILL, polling=100)
     return page.evaluate("(window.ended - window.began) / 1000")
 
 
-def _median(page: Page, act: Callable[[int], object], repeats: int = 7) -> float:
+def _median(page: Page, act: Callable[[int], object], repeats: int = 5) -> float:
     _settle(page)
     times = []
     for turn in range(repeats + 2):
@@ -81,7 +89,7 @@ def first_screen(browser: Browser, unit: float) -> None:
     def visits(empty: bool, selector: str) -> list[float]:
         times = []
         with server(empty=empty) as running:
-            for pause in 6, 1, 1, 1:
+            for pause in 4, 0, 0, 0:
                 with _visit(browser, running.host) as page:
                     times.append(_shown(page, selector, "0"))
                     time.sleep(pause)
@@ -187,7 +195,7 @@ def main() -> None:
     with sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
         unit = round_trip(browser)
-        print(f"The round trip of a button on an empty page: {seconds(unit)}")
+        print(f"The round trip of a button on an empty page: {seconds(unit)}", flush=True)
         for name in sys.argv[1:] or parts:
             parts[name](browser, unit)
 

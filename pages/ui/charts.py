@@ -143,8 +143,8 @@ def heat_map(values: np.ndarray, words: np.ndarray, axes: Mapping[str, Sequence[
     best = np.nanmax(values, initial=0)
     cells = go.Heatmap(
         x=xs, y=ys, z=np.nan_to_num(values), text=words, texttemplate="%{text}", xgap=3, ygap=3,
-        zmin=best - 0.1, zmax=best, colorscale=["#E4E9E7", "#9CCFCD", "#0B7477"], showscale=False,
-        hoverinfo="skip", textfont={"size": 14},
+        zmin=best - 0.1, zmax=best, colorscale=["#E9ECEA", "#B5DCDA", "#3DB5B4"], showscale=False,
+        hoverinfo="skip", textfont={"size": 14, "color": "#14191B"},
     )  # fmt: skip
     x_axis, y_axis = (
         {"title": title, "type": "category", "showgrid": False} for title in (x_title, y_title)

@@ -1,6 +1,7 @@
 """The Regions page's two models: their controls, their figures, and the lessons that set them."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -203,6 +204,11 @@ def show(side: Side, board: Board, check: int, shade: bool) -> None:
         st.markdown(_probed(player, probe))
 
 
+def _by_k(board: Board, settings: Settings) -> list[np.ndarray]:
+    voter = Voter(board.points, settings)
+    return [voter.accuracy_by_k(held, cache.MAX_K) for held in (True, False)]
+
+
 def curves(sides: list[Side], board: Board) -> None:
     """Accuracy against k, for the distances in use."""
     voters = [side.settings for side in sides if not side.settings.linear]
@@ -212,12 +218,14 @@ def curves(sides: list[Side], board: Board) -> None:
     for settings, color in zip(
         dict.fromkeys(replace(each, k=1) for each in voters), SERIES, strict=False
     ):
-        voter, name = (
-            Voter(board.points, settings),
+        key, name = (
+            (settings, digest(board.points)),
             f"{controls.metric_title(settings.metric)}, {settings.weights} votes",
         )
-        for held, part, dash in (True, "validation", "solid"), (False, "training", "dash"):
-            shares = voter.accuracy_by_k(held, cache.MAX_K)
+        both = cache.own(f"curves-{color}", key, partial(_by_k, board, settings))
+        for shares, part, dash in zip(
+            both, ("validation", "training"), ("solid", "dash"), strict=True
+        ):
             lines.append(
                 charts.line(np.arange(len(shares)) + 1, shares, f"{name}: {part}", color, dash)
             )

@@ -58,9 +58,19 @@ def hide(*parts: str) -> None:
 
 
 def show(page: str) -> Choices:
-    if not st.session_state.get("arrived"):
-        st.session_state["arrived"] = True
+    if "last-page" not in st.session_state:
         _read_link()
+    elif st.session_state["last-page"] != page:
+        # Streamlit loses the address's values if a page is left before it has been drawn once.
+        lost = (
+            key
+            for key in ("data", "size", "colour", "fit", *vars(Settings()))
+            if key not in st.query_params
+        )
+        st.session_state.update(
+            {key: st.session_state[key] for key in lost if key in st.session_state}
+        )
+    st.session_state["last-page"] = page
     st.session_state["sidebar-top"] = st.sidebar.container()  # for a page's own controls
     usual, places = (
         Settings(),

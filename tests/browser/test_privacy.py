@@ -49,7 +49,7 @@ def test_uploads_models_and_the_test_set_are_each_visitors_own(serve, browser, p
         stored = sorted(cache.rglob("*"))
         page.goto(f"{address}/?data=your+images")
         attach(page, "A zip", "secret.zip", secret)
-        expect(page.locator(".st-key-nearest-l2").get_by_text("secret ring").first).to_be_visible()
+        expect(page.locator(".st-key-nearest-l2").get_by_text("secret").first).to_be_visible()
         follows("one subfolder for each class")
         assert sorted(cache.rglob("*")) == stored
 

@@ -17,7 +17,9 @@ def test_a_command(command, line, tmp_path, monkeypatch):
     assert (status, bool(output)) == (0, True), errors
 
 
-def test_the_library_example():
+def test_the_library_example(command, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    command(*shlex.split(re.search(r"^nearsight (train .+)$", USAGE, re.MULTILINE)[1]))
     [code] = re.findall(r"```python\n(.*?)```", USAGE, re.DOTALL)
     names = {}
     exec(code.replace("nearsight.core", "core"), names)
