@@ -41,7 +41,7 @@ EXPERIMENTS = {
     "Distance": ".st-key-equal img",
     "Dimensions": ".st-key-contrast .js-line",
     "Cost": ".st-key-predicting .point",
-    "Choosing": ".scatterlayer .point",
+    "Choosing": "[class*=st-key-way-] .point",
     "Rules": ".st-key-rules img",
 }
 PAGES = ("Tune", "Linear", "Features", "Predict")

@@ -21,8 +21,8 @@ from .progress import Progress, quiet
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T")
 
-_BASE_BUDGET = 64e6
-_COPIES = 12  # the budget grows by this many times the largest dataset in use
+_BASE_BUDGET = 48e6
+_COPIES = 8  # the budget grows by this many times the largest dataset in use
 
 
 def bytes_held(value: object, seen: set[int] | None = None) -> int:

@@ -54,6 +54,8 @@ with chart:
     charts.show(charts.ladder(results, names, measure), "ladder")
 if len(results) < len(rungs):
     status.progress(len(results) / len(rungs), f"Trained {len(results)} of {len(rungs)} models")
+    with progress.bar() as report:  # meanwhile the chart is sent
+        comparing.measure(split, rungs[len(results)], report)
     st.rerun()
 with status:
     best = max(results, key=lambda each: each.score.value)

@@ -1,5 +1,7 @@
 """Two classifiers on the same points in a plane, where their decisions can be seen whole."""
 
+import time
+
 import streamlit as st
 
 from pages.ui import duel, shell, sketchpad
@@ -29,4 +31,5 @@ st.caption(
 )
 duel.curves(sides, board)
 if playing:
+    time.sleep(0.08)  # for the frame to be sent and seen
     st.rerun()

@@ -65,7 +65,10 @@ class _Inputs:
     """Turns rows into what training sees: centred, scaled, and with a last column of ones."""
 
     def __init__(self, sample: np.ndarray) -> None:
-        self.mean, variance = sample.mean(axis=0, dtype=float), sample.var(axis=0, dtype=float)
+        self.mean, parts = sample.mean(axis=0, dtype=float), np.array_split(sample, 32)
+        variance = np.sum([np.square(part - self.mean).sum(axis=0) for part in parts], 0) / len(
+            sample
+        )
         varies = sample.min(axis=0) < sample.max(axis=0)
         # The median keeps a pixel that is nearly always black from being blown up into a feature.
         softened = variance + (np.median(variance[varies]) if varies.any() else 1)
@@ -137,7 +140,7 @@ def train(
     ranks = np.argsort(np.argsort(firsts, kind="stable"))
     labels, sample = ranks[labels], random.permutation(learned)[: 2**22 // rows.shape[1] + 256]
     inputs, adam = _Inputs(rows[sample]), _Adam((classes, rows.shape[1] + 1))
-    exams = [(inputs(rows[part]), labels[part]) for part in (sample[:1000], np.flatnonzero(held))]
+    exams = [(rows[part], labels[part]) for part in (sample[:1000], np.flatnonzero(held))]
     batches, epoch = _batches(learned, random), math.ceil(len(learned) / BATCH)
     steps = max(round(recipe.epochs * epoch), _FEWEST_STEPS)
     penalty, best, stalled = recipe.penalty / len(learned), (math.inf, 0.0), 0
@@ -151,7 +154,7 @@ def train(
                     loss, adam.weights, inputs(rows[batch]), labels[batch], penalty
                 )[1]
                 adam.step(gradient, recipe.rate * (1 - adam.steps / steps))
-            fit, validation = (_marks(recipe, adam.smooth, *exam) for exam in exams)
+            fit, validation = (_marks(recipe, inputs, adam.smooth, *exam) for exam in exams)
         if not fit[0] <= _BLOWN_UP * untrained:
             raise Diverged(
                 f"Training diverged: by step {adam.steps} the loss had grown from {untrained:.3g} "
@@ -170,11 +173,13 @@ def train(
 
 
 def _marks(
-    recipe: Recipe, weights: np.ndarray, x: np.ndarray, labels: np.ndarray
+    recipe: Recipe, inputs: _Inputs, weights: np.ndarray, rows: np.ndarray, labels: np.ndarray
 ) -> tuple[float, float]:
-    if not len(x):
+    if not len(rows):
         return math.nan, math.nan
-    scores = x @ weights.T
+    scores = np.vstack(
+        [inputs(rows[i : i + BATCH]) @ weights.T for i in range(0, len(rows), BATCH)]
+    )
     return LOSSES[recipe.loss](scores, labels)[0], float(np.mean(scores.argmax(axis=1) == labels))
 
 

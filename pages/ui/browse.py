@@ -9,7 +9,7 @@ from core.evaluation.splits import Split
 from core.neighbors.metrics import DISTANCES, METRICS
 from core.settings import Settings
 
-from . import cache, catalogue, charts, gallery, panels, progress
+from . import cache, catalogue, gallery, panels, progress
 from .text import plain
 
 _PAGE_SIZE, _NEIGHBORS = 30, 8
@@ -106,9 +106,4 @@ def show(split: Split, settings: Settings) -> None:
         with st.container(horizontal=True):
             for name, rows in split.parts.items():
                 st.metric(name.title(), f"{len(rows):,}")
-        charts.show(
-            charts.class_bars(
-                dataset.classes, range(len(dataset.classes)), dataset.counts(), "Images"
-            ),
-            "balance",
-        )
+        panels.class_balance(dataset.classes, dataset.counts())

@@ -33,6 +33,11 @@ def own(name: str, key: Hashable, work: Callable[[], T]) -> T:
     return st.session_state[f"own-{name}"][1]
 
 
+def hold(work: object) -> None:
+    """Keep unfinished work for the next rerun, so that a full cache can't take it away."""
+    st.session_state["held"] = work
+
+
 @memoised
 def split(dataset: Dataset, progress: Progress) -> Split:
     with st.spinner(SEARCHING):  # for copies, which decide which images may be shown

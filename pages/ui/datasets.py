@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 from dataclasses import asdict, replace
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import streamlit as st
 
@@ -18,6 +19,7 @@ from core.progress import Progress
 from . import catalogue, controls, progress
 
 OWN = "your images"
+_IN_USE = WeakValueDictionary[str, Dataset]()
 _COLOURS = {"Auto": None, "Colour": True, "Grey": False}
 
 
@@ -84,11 +86,15 @@ def load(source: str, reading: Reading) -> Dataset:
 
 
 def _kept(key: object, read: Callable[[Progress], Dataset]) -> Dataset:
-    """A session holds one dataset. Visitors share its pixels through the memory-mapped store."""
+    """A session holds one dataset, and shares it with all who have chosen the same."""
     loaded = st.session_state.get("loaded")
     with progress.bar() as report:
         if not loaded or loaded[0] != key:
-            loaded = st.session_state["loaded"] = (key, read(report))
+            dataset = read(report)
+            dataset = (
+                dataset if dataset.uploaded else _IN_USE.setdefault(dataset.fingerprint, dataset)
+            )
+            loaded = st.session_state["loaded"] = (key, dataset)
     return loaded[1]
 
 

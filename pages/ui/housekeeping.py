@@ -3,7 +3,9 @@
 import asyncio
 import contextlib
 import ctypes
+import functools
 import gc
+import os
 import threading
 import time
 from typing import cast
@@ -13,6 +15,21 @@ from streamlit.runtime import Runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.model.warming import warm_up_all
+
+_MMAP_THRESHOLD, _TRIM_THRESHOLD, _ARENA_MAX = -3, -1, -8  # from glibc's malloc.h
+
+
+def _tell_glibc(function: str, *arguments: int) -> None:
+    with contextlib.suppress(OSError, AttributeError):  # other C libraries don't hoard like this
+        getattr(ctypes.CDLL("libc.so.6"), function)(*arguments)
+
+
+@functools.cache
+def thrifty() -> None:
+    """By default each thread keeps the memory that it has freed, and each visitor is a thread."""
+    for option, value in (_ARENA_MAX, 1), (_MMAP_THRESHOLD, 2**22), (_TRIM_THRESHOLD, 2**24):
+        _tell_glibc("mallopt", option, value)
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
 class _Keeper:
@@ -37,8 +54,7 @@ class _Keeper:
                     del self.last_seen[session]
                     stopped.get_loop().call_soon_threadsafe(runtime.close_session, session)
             gc.collect()  # here, and not after every click as Streamlit would
-            with contextlib.suppress(OSError, AttributeError):  # only glibc hoards freed memory
-                ctypes.CDLL("libc.so.6").malloc_trim(0)
+            _tell_glibc("malloc_trim", 0)
 
 
 @st.cache_resource(show_spinner=False)

@@ -1,5 +1,6 @@
 """The Linear page's views of training: as it happens, over a grid of settings, and beside k-NN."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -16,7 +17,7 @@ from core.evaluation.tuning import Plan, share_done, validation
 from core.linear.training import Check
 from core.settings import CLASSIFIERS, Settings
 
-from . import charts, controls, gallery, progress
+from . import cache, charts, controls, gallery, progress
 from .colors import SERIES
 from .text import duration, file_size, plain
 
@@ -67,10 +68,11 @@ def _curves(history: Sequence[Check], measure: str, title: str, upto: int) -> No
 
 def training(split: Split, settings: Settings) -> None:
     with progress.bar() as report:
-        run = st.session_state["held-training"] = watching.training_of(split, settings, report)
-    for _ in range(_CHECKS_A_FRAME):
+        run = watching.training_of(split, settings, report)
+    if not run.history:
         run.advance()
     finished, history = run.finished, run.history[:]
+    cache.hold(None if finished else run)
     if run.failure:
         st.error(plain(run.failure), icon=":material/error:")
     if not history:
@@ -99,6 +101,9 @@ def training(split: Split, settings: Settings) -> None:
         with plot:
             _curves(history, name, title, shown)
     if not finished:
+        for _ in range(_CHECKS_A_FRAME):
+            run.advance()
+        time.sleep(0.1)  # for the frame to be sent and seen
         st.rerun()
     early = history[-1].step < history[-1].steps and not run.failure
     kept = check is [each for each in history if each.kept][-1]
@@ -139,10 +144,9 @@ def search(split: Split, settings: Settings, chosen: Settings) -> None:
     )
     folds = HOLD_OUT if len(split.development) > 500 else plan.folds_for(split)
     with progress.bar() as report:
-        trials = st.session_state["held"] = [
-            validation(split, each, folds, 1, report) for each in plan.candidates()
-        ]
+        trials = [validation(split, each, folds, 1, report) for each in plan.candidates()]
     waiting = [trial for trial in trials if not trial.finished]
+    cache.hold(trials if waiting else None)
     board = Leaderboard(
         [trial for trial in trials if trial.finished] or trials[:1],
         split.groups(),

@@ -1,7 +1,7 @@
 """Small displays that are plain HTML, styled in app.css."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from html import escape
 from typing import Literal
 
@@ -13,24 +13,45 @@ from core.evaluation.splits import Split
 from core.model import Prediction
 from core.settings import Settings
 
-from . import progress
+from . import component, progress
 from .colors import class_color
 from .text import plain
 
 PIXEL_WINDOW = 32
 
 
-def pixel_numbers(channel: np.ndarray) -> None:
+def pixel_numbers(channel: np.ndarray, key: str = "numbers") -> None:
     """One channel's values, each on its own shade. Of a large image, the middle is shown."""
     top, left = (max(side - PIXEL_WINDOW, 0) // 2 for side in channel.shape)
     window = channel[top : top + PIXEL_WINDOW, left : left + PIXEL_WINDOW]
-    cells = "".join(
-        f'<span style="background:#{f"{value:02x}" * 3};'
-        f'color:#{"000" if value > 115 else "bbb"}">{value}</span>'
-        for value in window.ravel().tolist()
+    data = {"values": window.ravel().tolist(), "columns": window.shape[1]}
+    component.mount("numbers", key, data, None)
+
+
+def _bars(
+    classes: Sequence[str], labels: Iterable[int], lengths: np.ndarray, words: Callable[[int], str]
+) -> str:
+    """`lengths` has a share of the full width for each class."""
+    rows = (
+        f"<span>{escape(classes[label])}</span>"
+        f'<i style="width:{lengths[label]:.1%};background:{class_color(label)}"></i>'
+        f"<span>{words(label)}</span>"
+        for label in labels
     )
-    style = f"--columns:{window.shape[1]};grid-template-columns:repeat({window.shape[1]},1fr)"
-    st.html(f'<div class="pixel-scroll"><div class="pixels" style="{style}">{cells}</div></div>')
+    return f'<div class="votes">{"".join(rows)}</div>'
+
+
+def class_balance(classes: Sequence[str], counts: np.ndarray) -> None:
+    """Not by Plotly, whose loading would hold up the first screen."""
+    with st.container(height=260 if len(classes) > 12 else "content", border=False, key="balance"):
+        st.html(
+            _bars(
+                classes,
+                range(len(classes)),
+                counts / counts.max(),
+                lambda label: f"{counts[label]:,}",
+            )
+        )
 
 
 def reading_notes(split: Split) -> None:
@@ -92,15 +113,9 @@ def verdict(
         st.html(f'<div class="verdict">Unfamiliar</div><div class="aside">{escape(words)}</div>')
         return
     leaders = [label for label in np.argsort(-shares, kind="stable")[:5] if shares[label] >= 0.005]
-    bars = "".join(
-        f"<span>{escape(classes[label])}</span>"
-        f'<i style="width:{shares[label]:.1%};background:{class_color(label)}"></i>'
-        f"<span>{shares[label]:.0%}</span>"
-        for label in leaders
-    )
+    bars = _bars(classes, leaders, shares, lambda label: f"{shares[label]:.0%}")
     st.html(
         f'<div class="verdict">{escape(prediction.label)}</div><div class="aside">Confidence '
         f"<b>{prediction.percent}</b>: how often such answers were right in validation.<br>"
-        f"{'Softmax of the scores' if settings.linear else 'Votes'}:</div><div "
-        f'class="votes">{bars}</div>'
+        f"{'Softmax of the scores' if settings.linear else 'Votes'}:</div>{bars}"
     )

@@ -67,6 +67,7 @@ class Plane {
     if (!grip.moved || grip.index < 0) return;
     this.points[grip.index].splice(0, 2, ...this.spotOf(event));
     this.place(this.dots.children[grip.index], this.points[grip.index], this.radius);
+    grip.unsent = true;
     if (this.data.serial >= this.sent) this.sendPoints(); // one request at a time, while dragging
   }
 
@@ -75,7 +76,7 @@ class Plane {
     const { tool, label } = this.data;
     if (!grip) return;
     const clicked = !grip.moved && event.type === "pointerup";
-    if (grip.moved && grip.index >= 0) this.sendPoints();
+    if (grip.moved && grip.index >= 0) grip.unsent && this.sendPoints();
     else if (clicked && tool === "Probe") this.send({ probe: this.spotOf(event) });
     else if (clicked && (tool === "Add" || grip.index >= 0)) {
       if (tool === "Add") points.push([...this.spotOf(event), label, 0]);
@@ -91,6 +92,7 @@ class Plane {
   sendPoints() {
     this.sent = Math.max(Date.now(), this.sent + 1);
     this.grip.gesture ??= this.sent;
+    this.grip.unsent = false;
     this.send({ points: structuredClone(this.points), serial: this.sent, gesture: this.grip.gesture });
   }
 

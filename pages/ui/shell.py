@@ -32,6 +32,7 @@ def navigation() -> st.Page:
 
 
 def run(page: st.Page) -> None:
+    housekeeping.thrifty()
     st.set_page_config(page_title=f"{page.title} · Nearsight")
     st.logo(ICON, size="large")
     st.html(_HERE / "app.css")

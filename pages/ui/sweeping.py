@@ -151,7 +151,6 @@ def sweep(
     with progress.bar() as report:
         sweeps = _sweeps(split, plan, report)
         seen = [training_sweep(split, each.settings, cache.MAX_K) for each in sweeps if overlay]
-    st.session_state["held"] = sweeps + seen  # so that a full cache can't take them away half done
     if fresh := [each for each in sweeps if not each.done]:
         with st.spinner("Starting…"):
             for each in fresh:  # a first step is brief, and spares drawing an empty chart
@@ -166,6 +165,7 @@ def sweep(
         else _board(split, plan, sweeps, ks, plan.weightings)
     )
     training = _board(split, plan, seen, ks, [settings.weights]) if seen else None
+    cache.hold(None if finished else sweeps + seen)
     running = _status(
         board if finished else None, sweeps + seen, (split.fingerprint, plan), settings
     )

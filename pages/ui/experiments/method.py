@@ -93,9 +93,8 @@ def cost(split: Split, settings: Settings) -> None:
     )
     sizes, metric = timing.sizes_for(split), plain_metric(settings.metric)
     known = st.session_state.setdefault("timed", {}).setdefault((split.fingerprint, metric), [])
-    if len(known) < len(sizes):  # two sizes for each drawing, so that the first lines come early
-        with st.spinner("Timing…"):
-            known += [timing.times_at(split, size, metric) for size in sizes[len(known) :][:2]]
+    with st.spinner("Timing…"):
+        known += [timing.times_at(split, sizes[0], metric)] if not known else []
     grid = st.grid(2, min_column_width=400)
     for field, title in ("training", "Training"), ("predicting", "Predicting one image"):
         with grid.card(title):
@@ -126,7 +125,8 @@ def cost(split: Split, settings: Settings) -> None:
                 ),
                 field,
             )
-    if len(known) < len(sizes):
+    if len(known) < len(sizes):  # after drawing, because a rerun drops what is not yet sent
+        known.append(timing.times_at(split, sizes[len(known)], metric))
         st.rerun()
     textbook, ours, linear = (duration(known[-1][method].predicting) for method in timing.METHODS)
     st.markdown(

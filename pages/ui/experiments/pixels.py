@@ -59,7 +59,7 @@ def semantic_gap(split: Split, settings: Settings) -> None:
             title,
             caption="Brightness" + ", in the middle" * (max(image.shape[:2]) > panels.PIXEL_WINDOW),
         ):
-            panels.pixel_numbers(histograms.grey(each[None])[0])
+            panels.pixel_numbers(histograms.grey(each[None])[0], title)
 
 
 def distance(split: Split, settings: Settings) -> None:
