@@ -36,3 +36,4 @@ def warm_up_all() -> None:
     warm_up(Settings("deskewed", DEFORMATION))
     warm_up(Settings("hog+color+texture"))
     warm_up(Settings("centred"))
+    _search(np.uint8, "cosine")

@@ -24,6 +24,7 @@ PAGES = {
 
 
 def navigation() -> st.Page:
+    sidebar.follow_link()
     pages = [
         st.Page(_HERE.parent / f"{name}.py", title=name.title(), icon=f":material/{icon}:")
         for name, icon in PAGES.items()

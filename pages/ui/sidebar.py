@@ -25,8 +25,8 @@ class Choices:
     settings: Settings
 
 
-def _read_link() -> None:
-    """Take a typed link in any case and in the command line's words, and say what it can't have."""
+def _read_link() -> list[str]:
+    """Take a link in any case and in the command line's words. Returns what it can't have."""
     known: dict[str, dict[str, object]] = {
         "data": {name: name for name in datasets.offered()},
         "features": {
@@ -41,36 +41,38 @@ def _read_link() -> None:
         "rate": {spelling: rate for rate in RATES for spelling in (f"{rate:g}", str(rate))},
         "penalty": {spelling: each for each in PENALTIES for spelling in (f"{each:g}", str(each))},
     }
+    faults = []
     for key, options in known.items():
         if (asked := st.query_params.get(key)) is not None:
             values = {spelling.casefold(): value for spelling, value in options.items()}
             if (value := options.get(asked, values.get(asked.casefold()))) is not None:
                 st.session_state[key] = value
             else:
-                st.toast(
-                    plain(f"This link asks for {key} = {asked[:40]}, which is not on offer here."),
-                    duration="infinite",
-                )
+                faults.append(f"{key} = {asked[:40]}")
+    return faults
 
 
 def hide(*parts: str) -> None:
     controls.hide(*(f"sidebar-{part}" for part in parts))
 
 
+def follow_link() -> None:
+    """Call this before anything is drawn, since a click can end the run from then on."""
+    state = st.session_state
+    if "link-faults" not in state:
+        state["link-faults"] = _read_link()
+    # Streamlit drops the address's values if a page is left before it has been drawn once.
+    for key, usual in {"data": next(iter(datasets.offered())), **vars(Settings())}.items():
+        if key not in st.query_params and state.get(key, usual) != usual:
+            state[key] = state[key]
+
+
 def show(page: str) -> Choices:
-    if "last-page" not in st.session_state:
-        _read_link()
-    elif st.session_state["last-page"] != page:
-        # Streamlit loses the address's values if a page is left before it has been drawn once.
-        lost = (
-            key
-            for key in ("data", "size", "colour", "fit", *vars(Settings()))
-            if key not in st.query_params
+    for fault in st.session_state["link-faults"]:
+        st.toast(
+            plain(f"This link asks for {fault}, which is not on offer here."), duration="infinite"
         )
-        st.session_state.update(
-            {key: st.session_state[key] for key in lost if key in st.session_state}
-        )
-    st.session_state["last-page"] = page
+    st.session_state["link-faults"] = []
     st.session_state["sidebar-top"] = st.sidebar.container()  # for a page's own controls
     usual, places = (
         Settings(),

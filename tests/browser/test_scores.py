@@ -29,7 +29,7 @@ def test_class_names_stay_text_in_every_page_chart_and_download(
     address = serve(write_files(tmp_path / "odd", hostile_names(digits)))
     names = sorted(HOSTILE)
     page.goto(address)
-    for place in ".st-key-means .caption", ".st-key-balance .xtick":
+    for place in ".st-key-means .caption", ".st-key-balance .votes span:nth-child(3n+1)":
         expect(page.locator(place)).to_have_text(names)
     page.get_by_role("tab", name="Map").click()
     expect(page.locator(".legendtext")).to_have_text(names)
