@@ -7,6 +7,7 @@ from PIL import Image
 from core import InputError, load_dataset
 from core.evaluation.fitting import calibrated
 from core.evaluation.splits import Split
+from core.model.ink import box_of
 from core.settings import Settings
 from tests import photographing
 from tests.making import encoded, on_paper
@@ -64,9 +65,12 @@ def test_digits_as_people_bring_them(digits, model, style):
 
 @pytest.mark.parametrize("margin", [0, 10, 100])
 def test_bold_print_is_not_mistaken_for_its_holes(model, margin):
-    assert (
-        right(model, [photographing.printed(text, margin, stroke=9) for text in "068"], "068") == 3
-    )
+    for text in "0689":
+        prepared = model.preparation(photographing.printed(text, margin, stroke=9))
+        figure = prepared.pixels[box_of(prepared.pixels > 0)]
+        glyph = 255 - np.asarray(photographing.printed(text, 0, 9).resize(figure.shape[::-1]))
+        assert np.corrcoef(figure.ravel(), glyph.ravel())[0, 1] > 0.7
+        assert not prepared.doubt
 
 
 def test_two_figures_are_not_read_as_one(model):
